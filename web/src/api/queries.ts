@@ -1,0 +1,84 @@
+import { QueryClient, queryOptions } from "@tanstack/react-query";
+import { api, bodyOf } from "./client";
+import type { Workflow } from "./types";
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      // The server is local: it answers whether or not the machine is online.
+      networkMode: "always",
+      retry: false,
+      staleTime: 10_000,
+      gcTime: 30_000,
+      // Coming back from another program is when a file is most likely to have changed.
+      refetchOnWindowFocus: "always",
+    },
+  },
+});
+
+/** A workflow with only the parts that bear on data, and a key that changes when they do. */
+export interface Recipe {
+  workflow: Workflow;
+  key: string;
+}
+
+export interface PreviewTarget {
+  node: string;
+  port?: string;
+}
+
+export const PAGE_ROWS = 200;
+const NEVER_STALE = { staleTime: Number.POSITIVE_INFINITY, refetchOnWindowFocus: false };
+
+export const catalogueQuery = queryOptions({
+  queryKey: ["catalogue"],
+  queryFn: async () => bodyOf(await api.GET("/api/nodes")),
+  ...NEVER_STALE,
+});
+
+export const workflowsQuery = queryOptions({
+  queryKey: ["workflows"],
+  queryFn: async () => bodyOf(await api.GET("/api/workflows")),
+  staleTime: 0,
+});
+
+export const filesQuery = queryOptions({
+  queryKey: ["files"],
+  queryFn: async () => bodyOf(await api.GET("/api/files")),
+  staleTime: 0,
+});
+
+export const outlineQuery = ({ workflow, key }: Recipe) =>
+  queryOptions({
+    queryKey: ["outline", key],
+    queryFn: async ({ signal }) => bodyOf(await api.POST("/api/outline", { body: { workflow }, signal })),
+    ...NEVER_STALE,
+  });
+
+export const checkQuery = ({ workflow, key }: Recipe) =>
+  queryOptions({
+    queryKey: ["data", "check", key],
+    queryFn: async ({ signal }) => bodyOf(await api.POST("/api/check", { body: { workflow }, signal })),
+  });
+
+export const countsQuery = ({ workflow, key }: Recipe) =>
+  queryOptions({
+    queryKey: ["data", "counts", key],
+    queryFn: async ({ signal }) => bodyOf(await api.POST("/api/counts", { body: { workflow }, signal })),
+  });
+
+export const previewQuery = ({ workflow, key }: Recipe, target: PreviewTarget, page: number) =>
+  queryOptions({
+    queryKey: ["data", "preview", key, target, page],
+    queryFn: async ({ signal }) => {
+      const body = { workflow, ...target, offset: page * PAGE_ROWS, limit: PAGE_ROWS };
+      return bodyOf(await api.POST("/api/preview", { body, signal }));
+    },
+    // The total is null while the server is still counting.
+    refetchInterval: ({ state }) => (state.data && state.data.total_rows == null ? 1000 : false),
+  });
+
+/** Asks again for everything that was read from files, after some have been written. */
+export function refreshData() {
+  void queryClient.invalidateQueries({ queryKey: ["data"] });
+}

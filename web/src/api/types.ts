@@ -1,0 +1,19 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Check = Schemas["Check"];
+export type Column = Schemas["Column"];
+export type NodeInfo = Schemas["NodeInfo"];
+export type Notice = Schemas["Notice"];
+export type Outline = Schemas["Outline"];
+export type Preview = Schemas["Preview"];
+export type Report = Schemas["Report"];
+export type RunEvent = Schemas["RunEvent"];
+export type TypeName = Schemas["TypeName"];
+export type TypeOverride = Schemas["TypeOverride"];
+export type Workflow = Schemas["Workflow"];
+export type WorkflowNode = Schemas["WorkflowNode"];
+export type WorkflowEdge = Workflow["edges"][number];
+export type WorkspaceFile = Schemas["WorkspaceFile"];
+export type Point = NonNullable<WorkflowNode["position"]>;

@@ -1,0 +1,90 @@
+import { Check, Play, Redo2, Square, Undo2 } from "lucide-react";
+import { useEffect } from "react";
+import { useStore } from "zustand";
+import { redo, undo, undoHistory } from "../graph/store";
+import { startRun, stopRun, useRun } from "../run/runs";
+import { shortcut } from "../ui/format";
+import { IconButton } from "../ui/IconButton";
+import { Logo } from "../ui/Logo";
+import { save, useDocument, useHasUnsavedEdits } from "./document";
+
+export function Toolbar() {
+  const canUndo = useStore(undoHistory, (history) => history.pastStates.length > 0);
+  const canRedo = useStore(undoHistory, (history) => history.futureStates.length > 0);
+  const running = useRun((run) => run.phase === "running");
+
+  return (
+    <header className="toolbar">
+      <a className="toolbar-home" href="/">
+        <Logo size={22} /> Workflows
+      </a>
+      <span className="toolbar-slash" aria-hidden>
+        /
+      </span>
+      <FileName />
+      <div className="toolbar-actions">
+        <IconButton icon={Undo2} label="Undo" shortcut={shortcut("Z")} disabled={!canUndo} onClick={undo} />
+        <IconButton icon={Redo2} label="Redo" shortcut={shortcut("Y")} disabled={!canRedo} onClick={redo} />
+        <span className="toolbar-divider" />
+        <button type="button" className="button" title={shortcut("S")} onClick={save}>
+          Save
+        </button>
+        {running && (
+          <button type="button" className="button" onClick={stopRun}>
+            <Square size={11} fill="currentColor" /> Stop
+          </button>
+        )}
+        <button
+          type="button"
+          className="button primary"
+          title={shortcut("Enter")}
+          disabled={running}
+          onClick={startRun}
+        >
+          <Play size={12} fill="currentColor" /> Run
+        </button>
+      </div>
+    </header>
+  );
+}
+
+function FileName() {
+  const { name, etag, saving } = useDocument();
+  const unsaved = useHasUnsavedEdits();
+  const isNew = etag === undefined;
+
+  useEffect(() => {
+    document.title = `${unsaved ? "• " : ""}${name} · Rowloom`;
+  }, [name, unsaved]);
+
+  return (
+    <>
+      {isNew ? (
+        <input
+          className="input toolbar-name"
+          aria-label="Workflow name"
+          placeholder="Name this workflow"
+          spellCheck={false}
+          value={name}
+          onFocus={(event) => event.target.select()}
+          onChange={(event) => useDocument.setState({ name: event.target.value.replace(/[/\\]/g, "-") })}
+          onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+        />
+      ) : (
+        <h1 className="truncate">{name}</h1>
+      )}
+      <span className="toolbar-status" role="status" data-unsaved={unsaved}>
+        {saving ? "Saving…" : unsaved ? "Unsaved changes" : isNew ? "New" : <SavedMark />}
+      </span>
+    </>
+  );
+}
+
+function SavedMark() {
+  return (
+    <>
+      <Check size={13} />
+      Saved
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { useQuery } from "@tanstack/react-query";
+import { createContext, type ReactNode, use, useMemo } from "react";
+import { ApiError } from "../api/client";
+import { checkQuery, countsQuery, outlineQuery } from "../api/queries";
+import type { Column, NodeInfo, Notice, Outline, Workflow, WorkflowNode } from "../api/types";
+import { own } from "../graph/records";
+import type { PortsOf } from "../graph/wires";
+import { useHeld } from "../ui/useHeld";
+import { useRecipe } from "./recipe";
+
+/** What the server says about the workflow being edited. */
+export interface Analysis {
+  catalogue: NodeInfo[];
+  infoOf: (type: string) => NodeInfo | undefined;
+  toneOf: (type: string) => number;
+  titleOf: (node: WorkflowNode) => string;
+  portsOf: PortsOf;
+  summaryOf: (node: string) => string;
+  inputColumns: (node: string, port: string) => Column[] | undefined;
+  detected: (node: string, setting: string) => string | undefined;
+  rowsAt: (node: string, port: string) => number | undefined;
+  /** The counts are those of an earlier edit. */
+  counting: boolean;
+  notices: Notice[];
+}
+
+const AnalysisContext = createContext<Analysis | undefined>(undefined);
+
+export function useAnalysis(): Analysis {
+  const analysis = use(AnalysisContext);
+  if (!analysis) throw new Error("useAnalysis needs an AnalysisProvider");
+  return analysis;
+}
+
+/** A node that the outline does not cover yet has the default ports of its type. */
+export function portsFrom(workflow: Workflow, catalogue: NodeInfo[], outline?: Outline): PortsOf {
+  const types = new Map(workflow.nodes.map((node) => [node.id, node.type]));
+  return (id) =>
+    own(outline?.nodes, id) ??
+    catalogue.find((info) => info.type === types.get(id)) ?? { inputs: [], outputs: [] };
+}
+
+export function AnalysisProvider({ catalogue, children }: { catalogue: NodeInfo[]; children: ReactNode }) {
+  const { latest, settled } = useRecipe();
+  const checking = useQuery(checkQuery(settled));
+  const counted = useQuery(countsQuery(settled));
+  const outline = useHeld(useQuery(outlineQuery(latest)).data);
+  const check = useHeld(checking.data);
+  const counts = useHeld(counted.data);
+  const fault = checking.error ?? counted.error;
+  const faultNotices = fault instanceof ApiError ? fault.notices : undefined;
+  // Counting finds all that checking does and more, but checking answers sooner.
+  const notices = useHeld(faultNotices ?? counted.data?.notices ?? checking.data?.notices);
+  const counting = latest !== settled || !counted.data;
+  const countFailed = counted.isError;
+
+  const analysis = useMemo((): Analysis => {
+    const infoOf = (type: string) => catalogue.find((info) => info.type === type);
+    const categories = [...new Set(catalogue.map((info) => info.category))];
+    return {
+      catalogue,
+      infoOf,
+      toneOf: (type) => Math.max(0, categories.indexOf(infoOf(type)?.category ?? "")),
+      titleOf: ({ id, type, label }) => label ?? readableId(id, type, infoOf(type)?.title),
+      portsOf: portsFrom(latest.workflow, catalogue, outline),
+      summaryOf: (node) => own(outline?.nodes, node)?.summary ?? "",
+      inputColumns: (node, port) =>
+        own(check?.nodes, node)?.inputs.find(({ name }) => name === port)?.columns,
+      detected: (node, setting) => own(own(check?.nodes, node)?.detected, setting),
+      rowsAt: (node, port) => (countFailed ? undefined : own(own(counts?.nodes, node)?.ports, port)?.rows),
+      counting,
+      notices: notices ?? [],
+    };
+  }, [catalogue, latest, outline, check, counts, counting, countFailed, notices]);
+
+  return <AnalysisContext value={analysis}>{children}</AnalysisContext>;
+}
+
+/** An id that was only made from the node's type reads better as its title: "Manage Columns 2". */
+function readableId(id: string, type: string, title = type): string {
+  const suffix = id.slice(type.length);
+  return id.startsWith(type) && /^(_\d+)?$/.test(suffix) ? title + suffix.replace("_", " ") : id;
+}

@@ -1,0 +1,43 @@
+import { create } from "zustand";
+import { useShallow } from "zustand/shallow";
+import type { WorkflowNode } from "../api/types";
+import { useWorkflow } from "../graph/store";
+
+interface Selection {
+  nodes: string[];
+  wires: string[];
+  /** The output last looked at on each node, which is also the one that a new node is wired to. */
+  viewedPorts: Map<string, string>;
+}
+
+export const useSelection = create<Selection>(() => ({ nodes: [], wires: [], viewedPorts: new Map() }));
+
+export function selectNodes(nodes: string[]) {
+  useSelection.setState({ nodes, wires: [] });
+}
+
+export function toggleSelected(kind: "nodes" | "wires", changes: { id: string; selected: boolean }[]) {
+  if (changes.length === 0) return;
+  const ids = new Set(useSelection.getState()[kind]);
+  for (const { id, selected } of changes) {
+    if (selected) ids.add(id);
+    else ids.delete(id);
+  }
+  useSelection.setState({ [kind]: [...ids] });
+}
+
+export function viewPort(node: string, port: string) {
+  useSelection.setState(({ viewedPorts }) => ({ viewedPorts: new Map(viewedPorts).set(node, port) }));
+}
+
+export function viewedPort({ viewedPorts }: Selection, node: string, outputs: string[]): string | undefined {
+  return outputs.find((port) => port === viewedPorts.get(node)) ?? outputs[0];
+}
+
+/** The selected nodes, in the order they were picked. Undo may have taken some away. */
+export function useSelectedNodes(): WorkflowNode[] {
+  const ids = useSelection((selection) => selection.nodes);
+  return useWorkflow(
+    useShallow(({ workflow }) => ids.flatMap((id) => workflow.nodes.find((node) => node.id === id) ?? [])),
+  );
+}

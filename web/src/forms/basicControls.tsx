@@ -1,0 +1,86 @@
+import { useState } from "react";
+import type { TypeOverride } from "../api/types";
+import { TypeSelect } from "../overrides/TypeSelect";
+import type { ControlProps } from "./controlProps";
+import { asText, optionsOf } from "./schema";
+
+export function BooleanControl({ id, setting, value, onChange }: ControlProps) {
+  return (
+    <input
+      id={id}
+      type="checkbox"
+      className="switch"
+      checked={(value ?? setting.schema.default) === true}
+      onChange={(event) => onChange(event.target.checked)}
+    />
+  );
+}
+
+export function EnumControl({ id, setting, value, detected, onChange }: ControlProps) {
+  const options = optionsOf(setting.schema) ?? [];
+  const current = asText(value ?? setting.schema.default);
+  const labelOf = (wanted: string) => options.find((option) => option.value === wanted)?.label;
+  const automatic = detected ? `Automatic (${labelOf(detected) ?? detected})` : "Automatic";
+  return (
+    <select id={id} className="input" value={current} onChange={(event) => onChange(event.target.value)}>
+      {setting.schema.default === undefined && (
+        <option value="">{setting.required ? "Choose…" : automatic}</option>
+      )}
+      {current && !labelOf(current) && <option>{current}</option>}
+      {options.map((option) => (
+        <option key={option.value} value={option.value}>
+          {option.label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Shows the text as typed, not as it reads back, until something else changes the value. */
+function useDraft(value: unknown, parse: (text: string) => unknown, onChange: ControlProps["onChange"]) {
+  const [draft, setDraft] = useState<string>();
+  // A value equal to the default is stored as nothing, and may be the start of a longer one.
+  const stands = draft !== undefined && (value === undefined || asText(parse(draft)) === asText(value));
+  return {
+    value: stands ? draft : asText(value),
+    onBlur: () => setDraft(undefined),
+    onChange: ({ target }: { target: HTMLInputElement }) => {
+      setDraft(target.value);
+      onChange(parse(target.value), true);
+    },
+  };
+}
+
+export function NumberControl({ id, setting, value, detected, onChange }: ControlProps) {
+  const { minimum, maximum, default: usual } = setting.schema;
+  return (
+    <input
+      id={id}
+      type="number"
+      className="input"
+      min={minimum}
+      max={maximum}
+      placeholder={detected ? `Detected: ${detected}` : asText(usual)}
+      {...useDraft(value, (text) => (text === "" ? undefined : Number(text)), onChange)}
+    />
+  );
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+/** For a setting that takes several shapes, such as a name or a list of names. */
+export function JsonControl({ id, value, onChange }: ControlProps) {
+  return <input id={id} className="input" spellCheck={false} {...useDraft(value, jsonOrText, onChange)} />;
+}
+
+export function OverrideControl({ id, value, onChange }: ControlProps) {
+  return (
+    <TypeSelect id={id} className="input" override={value as TypeOverride | undefined} onChange={onChange} />
+  );
+}

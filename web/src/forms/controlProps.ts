@@ -1,0 +1,16 @@
+import type { WorkflowNode } from "../api/types";
+import type { Setting } from "./schema";
+
+/** What every control in a settings form is given. */
+export interface ControlProps {
+  /** The DOM id that the setting's label points at. */
+  id: string;
+  label: string;
+  node: WorkflowNode;
+  setting: Setting;
+  value: unknown;
+  /** What the server worked out for a setting left blank. */
+  detected?: string;
+  /** `typing` marks a keystroke, so that a burst of them is one undo step. */
+  onChange: (value: unknown, typing?: boolean) => void;
+}

@@ -1,0 +1,43 @@
+import { Graph, layout } from "@dagrejs/dagre";
+import type { Point, Workflow } from "../api/types";
+import { type Box, cardSize, freeBox, GAP } from "./geometry";
+import { type PortsOf, type Wire, wireOf } from "./wires";
+
+function arrange(workflow: Workflow, portsOf: PortsOf): Graph {
+  // Dagre knows nothing of ports. Walking back from the outputs, with each node's inputs in order and no
+  // reshuffling afterwards, keeps input 1 above input 2.
+  const graph = new Graph().setGraph({ rankdir: "RL", ranksep: GAP.x, nodesep: GAP.y });
+  for (const { id } of workflow.nodes) graph.setNode(keyOf(id), cardSize(portsOf(id)));
+  const rank = ({ to }: Wire) => portsOf(to.node).inputs.indexOf(to.port);
+  const wires = workflow.edges.map((edge) => wireOf(edge, portsOf)).sort((a, b) => rank(a) - rank(b));
+  for (const wire of wires) {
+    const [from, to] = [keyOf(wire.from.node), keyOf(wire.to.node)];
+    if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(to, from, {});
+  }
+  layout(graph, { disableOptimalOrderHeuristic: true });
+  return graph;
+}
+
+/** Dagre keys plain objects by id, where "2" would sort first and "constructor" is taken. */
+function keyOf(id: string): string {
+  return `node ${id}`;
+}
+
+/** Positions for the nodes that have none, clear of those that do. */
+export function layOut(workflow: Workflow, portsOf: PortsOf): Map<string, Point> {
+  const positions = new Map<string, Point>();
+  const unplaced = workflow.nodes.filter((node) => !node.position);
+  if (unplaced.length === 0) return positions;
+
+  const graph = arrange(workflow, portsOf);
+  const taken: Box[] = workflow.nodes.flatMap(({ id, position }) =>
+    position ? [{ ...position, ...cardSize(portsOf(id)) }] : [],
+  );
+  for (const { id } of unplaced) {
+    const { x = 0, y = 0, width, height } = graph.node(keyOf(id));
+    const box = freeBox({ x: x - width / 2, y: y - height / 2, width, height }, taken);
+    taken.push(box);
+    positions.set(id, { x: box.x, y: box.y });
+  }
+  return positions;
+}

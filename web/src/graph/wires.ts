@@ -1,0 +1,77 @@
+import type { Workflow, WorkflowEdge } from "../api/types";
+
+export interface Ports {
+  inputs: string[];
+  outputs: string[];
+}
+
+export type PortsOf = (node: string) => Ports;
+
+export interface End {
+  node: string;
+  port: string;
+}
+
+/** An edge with both of its ports spelled out. */
+export interface Wire {
+  from: End;
+  to: End;
+}
+
+export function parseEnd(end: string): { node: string; port?: string } {
+  const dot = end.indexOf(".");
+  return dot < 0 ? { node: end } : { node: end.slice(0, dot), port: end.slice(dot + 1) };
+}
+
+function resolveEnd(end: string, portsOf: PortsOf, side: keyof Ports): End {
+  const { node, port } = parseEnd(end);
+  return { node, port: port ?? portsOf(node)[side][0] ?? "?" };
+}
+
+export function wireOf(edge: WorkflowEdge, portsOf: PortsOf): Wire {
+  return { from: resolveEnd(edge.from, portsOf, "outputs"), to: resolveEnd(edge.to, portsOf, "inputs") };
+}
+
+export function wireId({ from, to }: Wire): string {
+  return `${from.node}.${from.port}>${to.node}.${to.port}`;
+}
+
+/** The wire that ends at an input, if there is one. */
+export function wireInto(workflow: Workflow, input: End, portsOf: PortsOf): Wire | undefined {
+  return workflow.edges
+    .map((edge) => wireOf(edge, portsOf))
+    .find(({ to }) => to.node === input.node && to.port === input.port);
+}
+
+function leadsTo(workflow: Workflow, start: string, goal: string): boolean {
+  const reached = new Set([start]);
+  // A Set's iterator also visits what is added along the way.
+  for (const node of reached) {
+    for (const edge of workflow.edges) {
+      if (parseEnd(edge.from).node === node) reached.add(parseEnd(edge.to).node);
+    }
+  }
+  return reached.has(goal);
+}
+
+export type Refusal = "cycle" | "occupied";
+
+export function refusalOf(workflow: Workflow, wire: Wire, portsOf: PortsOf): Refusal | undefined {
+  if (leadsTo(workflow, wire.to.node, wire.from.node)) return "cycle";
+  return wireInto(workflow, wire.to, portsOf) ? "occupied" : undefined;
+}
+
+/** Adds a wire unless it is refused. A port is named only where the node has a choice of them. */
+export function connect(workflow: Workflow, wire: Wire, portsOf: PortsOf): Workflow {
+  if (refusalOf(workflow, wire, portsOf)) return workflow;
+  const spell = ({ node, port }: End, side: keyof Ports) => {
+    const ports = portsOf(node)[side];
+    return ports.length === 1 && ports[0] === port ? node : `${node}.${port}`;
+  };
+  const edge = { from: spell(wire.from, "outputs"), to: spell(wire.to, "inputs") };
+  return { ...workflow, edges: [...workflow.edges, edge] };
+}
+
+export function disconnect(workflow: Workflow, goes: (wire: Wire) => boolean, portsOf: PortsOf): Workflow {
+  return { ...workflow, edges: workflow.edges.filter((edge) => !goes(wireOf(edge, portsOf))) };
+}

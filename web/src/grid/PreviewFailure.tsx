@@ -1,0 +1,35 @@
+import type { Notice, WorkflowNode } from "../api/types";
+import { NodeLink } from "../notices/NodeLink";
+import { NoticeList } from "../notices/NoticeList";
+import { severityOf } from "../notices/severity";
+import { OverrideFixes } from "../overrides/OverrideFixes";
+
+function headingFor(node: WorkflowNode, errors: Notice[]): string {
+  const upstream = errors.every((notice) => notice.node && notice.node !== node.id);
+  if (errors.every((notice) => severityOf(notice) === "unfinished")) {
+    return upstream ? "An earlier node is not finished yet" : "The rows appear once this node is set up";
+  }
+  return upstream ? "An earlier node has a problem" : "These rows cannot be shown";
+}
+
+/** Stands in for the grid, with the way out beside each cause. */
+export function PreviewFailure({ node, notices }: { node: WorkflowNode; notices: Notice[] }) {
+  const errors = notices.filter((notice) => notice.level === "error");
+  return (
+    <div className="preview-failure">
+      <div>
+        <h3>{headingFor(node, errors)}</h3>
+        <NoticeList
+          notices={errors}
+          actions={(notice) =>
+            notice.node === node.id ? (
+              <OverrideFixes node={node} notice={notice} />
+            ) : (
+              <NodeLink id={notice.node} />
+            )
+          }
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,18 @@
+import "./inspector.css";
+import { useSelectedNodes } from "../editor/selection";
+import { NodePanel } from "./NodePanel";
+import { SelectionPanel } from "./SelectionPanel";
+import { WorkflowPanel } from "./WorkflowPanel";
+
+export function Inspector() {
+  const nodes = useSelectedNodes();
+  const [first] = nodes;
+  return (
+    // React Flow ignores Delete and Backspace inside `nokey`.
+    <aside className="inspector nokey" aria-label="Settings">
+      {!first && <WorkflowPanel />}
+      {first &&
+        (nodes.length === 1 ? <NodePanel key={first.id} node={first} /> : <SelectionPanel nodes={nodes} />)}
+    </aside>
+  );
+}

@@ -1,0 +1,16 @@
+import "@fontsource-variable/inter";
+import "./ui/theme.css";
+import "./ui/controls.css";
+import "./ui/overlays.css";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );
+}

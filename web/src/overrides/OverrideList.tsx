@@ -1,0 +1,45 @@
+import "./overrides.css";
+import { X } from "lucide-react";
+import type { Notice, TypeOverride, WorkflowNode } from "../api/types";
+import { setOverride } from "../graph/edits";
+import { own } from "../graph/records";
+import { edit } from "../graph/store";
+import { NoticeList } from "../notices/NoticeList";
+import { IconButton } from "../ui/IconButton";
+import { OverrideOptions } from "./OverrideOptions";
+import { TypeControl } from "./TypeControl";
+
+/** The types forced on a node. They stay within reach here when a bad one has taken the grid away. */
+export function OverrideList({ node, notices }: { node: WorkflowNode; notices: Notice[] }) {
+  const overrides = Object.entries(node.types ?? {});
+  if (overrides.length === 0) return null;
+  return (
+    <section className="inspector-section">
+      <h3 className="section-title">Forced types</h3>
+      <NoticeList notices={notices.filter(({ column }) => !own(node.types, column ?? ""))} />
+      {overrides.map(([column, override]) => {
+        const change = (next: TypeOverride | undefined, typing?: boolean) =>
+          edit(
+            (workflow) => setOverride(workflow, node.id, column, next),
+            typing ? `${node.id}:${column}` : undefined,
+          );
+        return (
+          <fieldset key={column} className="override" aria-label={`Forced on ${column}`}>
+            <div className="override-heading">
+              <strong className="truncate">{column}</strong>
+              <TypeControl
+                aria-label={`Force ${column} to`}
+                found={undefined}
+                override={override}
+                onChange={change}
+              />
+              <IconButton icon={X} label={`Stop forcing ${column}`} onClick={() => change(undefined)} />
+            </div>
+            <OverrideOptions override={override} onChange={change} />
+            <NoticeList notices={notices.filter((notice) => notice.column === column)} />
+          </fieldset>
+        );
+      })}
+    </section>
+  );
+}

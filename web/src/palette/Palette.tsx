@@ -1,0 +1,72 @@
+import "./palette.css";
+import { Command } from "cmdk";
+import { Search } from "lucide-react";
+import { useState } from "react";
+import type { NodeInfo } from "../api/types";
+import { useAddNodes } from "../canvas/useAddNodes";
+import { useAnalysis } from "../editor/analysis";
+import { NodeIcon } from "../ui/NodeIcon";
+
+export const PALETTE_SEARCH_CLASS = "palette-input";
+
+/** The drag data that carries a node's type to the canvas. */
+export const NODE_DRAG_TYPE = "application/x-rowloom-node";
+
+/** Nodes whose title matches, then those whose description does. */
+function matching(catalogue: NodeInfo[], search: string): NodeInfo[] {
+  const has = (text: string) => text.toLowerCase().includes(search.trim().toLowerCase());
+  const byTitle = catalogue.filter((info) => has(info.title));
+  return [...new Set([...byTitle, ...catalogue.filter((info) => has(info.summary))])];
+}
+
+export function Palette() {
+  const { catalogue, toneOf } = useAnalysis();
+  const { addNode } = useAddNodes();
+  const [search, setSearch] = useState("");
+  const categories = [...new Set(catalogue.map((info) => info.category))];
+
+  const item = (info: NodeInfo) => (
+    <Command.Item
+      key={info.type}
+      value={info.type}
+      title={info.summary}
+      draggable
+      onDragStart={(event) => event.dataTransfer.setData(NODE_DRAG_TYPE, info.type)}
+      onSelect={() => {
+        addNode(info);
+        setSearch("");
+      }}
+    >
+      <NodeIcon type={info.type} tone={toneOf(info.type)} />
+      <span className="truncate">{info.title}</span>
+    </Command.Item>
+  );
+
+  return (
+    <Command className="palette" label="Search nodes" shouldFilter={false} vimBindings={false} loop>
+      <div className="palette-search">
+        <Search size={14} />
+        <Command.Input
+          className={PALETTE_SEARCH_CLASS}
+          placeholder="Add a node"
+          value={search}
+          onValueChange={setSearch}
+          onKeyDown={(event) =>
+            event.key === "Escape" && (search ? setSearch("") : event.currentTarget.blur())
+          }
+        />
+        <kbd>/</kbd>
+      </div>
+      <Command.List label="Nodes">
+        <Command.Empty>No node matches.</Command.Empty>
+        {search
+          ? matching(catalogue, search).map(item)
+          : categories.map((category) => (
+              <Command.Group key={category} heading={category}>
+                {catalogue.filter((info) => info.category === category).map(item)}
+              </Command.Group>
+            ))}
+      </Command.List>
+    </Command>
+  );
+}

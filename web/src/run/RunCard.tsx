@@ -1,0 +1,93 @@
+import "./run.css";
+import { CircleAlert, CircleCheck, CircleStop, Download, LoaderCircle, X } from "lucide-react";
+import type { Notice, Report } from "../api/types";
+import { downloadUrl } from "../files/upload";
+import { NodeLink } from "../notices/NodeLink";
+import { NoticeList } from "../notices/NoticeList";
+import { formatDuration, plural } from "../ui/format";
+import { IconButton } from "../ui/IconButton";
+import { dismissRun, type Progress, useRun } from "./runs";
+
+const OUTCOMES = {
+  ok: { icon: CircleCheck, title: "Run finished" },
+  failed: { icon: CircleAlert, title: "Run failed" },
+  cancelled: { icon: CircleStop, title: "Run stopped" },
+};
+
+export function RunCard() {
+  const run = useRun();
+  return (
+    <div aria-live="polite">
+      {run.phase !== "idle" && (
+        <section className="run-card" aria-label="Latest run">
+          {run.phase === "running" && <Running progress={run.progress} />}
+          {run.phase === "finished" && <Finished report={run.report} milliseconds={run.milliseconds} />}
+          {run.phase === "lost" && (
+            <>
+              <Heading status="failed" />
+              <Notices notices={run.notices} />
+            </>
+          )}
+        </section>
+      )}
+    </div>
+  );
+}
+
+function Running({ progress }: { progress: Progress | undefined }) {
+  const fraction = progress?.total ? progress.done / progress.total : undefined;
+  return (
+    <>
+      <header>
+        <LoaderCircle size={16} className="spin" />
+        <h2>Running</h2>
+        {fraction !== undefined && <span aria-hidden>{Math.floor(fraction * 100)}%</span>}
+      </header>
+      <progress aria-label="Progress" value={fraction} />
+      <p className="truncate">{progress?.message ?? "Starting"}</p>
+    </>
+  );
+}
+
+function Heading({ status, detail }: { status: Report["status"]; detail?: string }) {
+  const { icon: Icon, title } = OUTCOMES[status];
+  return (
+    <header data-status={status}>
+      <Icon size={16} />
+      <h2>{title}</h2>
+      <span>{detail}</span>
+      <IconButton icon={X} label="Dismiss" onClick={dismissRun} />
+    </header>
+  );
+}
+
+function Notices({ notices }: { notices: Notice[] }) {
+  return <NoticeList notices={notices} actions={(notice) => <NodeLink id={notice.node} />} />;
+}
+
+function Finished({ report, milliseconds }: { report: Report; milliseconds: number }) {
+  const { status, outputs, notices } = report;
+  return (
+    <>
+      <Heading status={status} detail={formatDuration(milliseconds)} />
+      {status !== "ok" && <p>Nothing was written. Earlier outputs are as they were.</p>}
+      {status === "ok" && outputs.length === 0 && (
+        <p>Nothing was written. Add an Output node to get a file.</p>
+      )}
+      {outputs.map(({ node, path, rows }) => (
+        <a
+          key={`${node} ${path}`}
+          className="run-file"
+          href={downloadUrl(path)}
+          title={`Download ${path}`}
+          download
+        >
+          <Download size={14} />
+          <strong className="truncate">{path}</strong>
+          <span>{plural(rows, "row")}</span>
+        </a>
+      ))}
+      {status !== "cancelled" && <Notices notices={notices} />}
+    </>
+  );
+}

@@ -1,0 +1,171 @@
+//! The command line, and its help.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Visual data prep that never changes a value or loses a row unasked.
+#[derive(Parser)]
+#[command(
+    name = "rowloom",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  rowloom serve                     Open the canvas on this folder
+  rowloom run orders.json           Write a saved workflow's outputs
+  rowloom show sales.csv            See a file's columns, types and first rows
+
+The exit status is 0, 1 when the work fails, and 2 for a wrong call."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve the canvas for a workspace folder
+    #[command(after_help = "\
+Examples:
+  rowloom serve
+  rowloom serve ~/reports --port 9000 --no-open
+  rowloom serve --allow /mnt/exports
+
+Whoever has the printed link can read and write the workspace. ROWLOOM_TOKEN sets the token in it.")]
+    Serve(Serve),
+    /// Run a workflow, writing every output or none
+    #[command(after_help = "\
+Examples:
+  rowloom run orders.json
+  rowloom run orders.json --param month=2026-04
+  rowloom run orders.json --json > report.json")]
+    Run(Run),
+    /// Print the rows of a workflow's node, or of a data file
+    #[command(after_help = "\
+Examples:
+  rowloom show sales.csv
+  rowloom show 'exports/*.csv' --limit 5
+  rowloom show orders.json with_customers.left_only
+  rowloom show orders.json all_orders --format csv > all.csv")]
+    Show(Show),
+    /// Report what is wrong with a workflow, without writing any output
+    #[command(after_help = "\
+Examples:
+  rowloom check orders.json
+  rowloom check orders.json --param month=2026-04")]
+    Check(Run),
+    /// Delete the outputs whose lifecycle_days have passed, if they are unchanged
+    #[command(after_help = "\
+Examples:
+  rowloom clean --dry-run
+  rowloom clean ~/reports")]
+    Clean(Clean),
+    #[command(hide = true)]
+    Worker,
+}
+
+impl Command {
+    pub fn threads(&self) -> Option<NonZeroU16> {
+        match self {
+            Self::Run(Run { work, .. }) | Self::Check(Run { work, .. }) | Self::Show(Show { work, .. }) => work.threads,
+            _ => None,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// The folder that holds the workflows and their data
+    #[arg(value_name = "DIR", default_value = ".")]
+    pub workspace: PathBuf,
+    /// The address to listen on
+    #[arg(long, value_name = "H", default_value = "127.0.0.1")]
+    pub host: String,
+    /// The port to listen on [default: the first free one from 7878]
+    #[arg(long, value_name = "P")]
+    pub port: Option<u16>,
+    /// Do not open a browser
+    #[arg(long)]
+    pub no_open: bool,
+    /// Another folder that workflows may read and write; can be repeated
+    #[arg(long, value_name = "FOLDER")]
+    pub allow: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// The workflow file
+    pub file: PathBuf,
+    /// Print every port's row count and the notices as JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub work: Work,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// A workflow, or a data file, folder or pattern
+    pub file: PathBuf,
+    /// The node and its port [default: the workflow's last node, and its first port]
+    #[arg(value_name = "NODE[.PORT]")]
+    pub port: Option<String>,
+    /// How to print the rows
+    #[arg(long, value_enum, default_value_t = Shape::Table)]
+    pub format: Shape,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    pub json: bool,
+    /// The most rows to print [default: 20 in a table, and otherwise all]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u64>,
+    /// In CSV, put no ' before text that a spreadsheet would run as a formula
+    #[arg(long)]
+    pub verbatim: bool,
+    #[command(flatten)]
+    pub work: Work,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Shape {
+    Table,
+    Csv,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Clean {
+    /// The folder to clean, with all below it
+    #[arg(value_name = "DIR", default_value = ".")]
+    pub folder: PathBuf,
+    /// Only list what would be deleted
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+/// The options of every command that computes.
+#[derive(Args)]
+pub struct Work {
+    /// Give a parameter its value; can be repeated
+    #[arg(long = "param", value_name = "K=V", value_parser = key_and_value)]
+    pub parameters: Vec<(String, String)>,
+    /// Neither use nor fill the cache
+    #[arg(long)]
+    pub no_cache: bool,
+    /// How many threads compute [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// Stop with an error rather than use more memory than this, such as 2GB
+    #[arg(long, value_name = "SIZE")]
+    pub memory: Option<ByteSize>,
+}
+
+fn key_and_value(argument: &str) -> Result<(String, String), String> {
+    argument
+        .split_once('=')
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .ok_or_else(|| "write it as NAME=VALUE".into())
+}

@@ -1,0 +1,119 @@
+use std::ops::Range;
+
+use comfy_table::{Cell, CellAlignment, ContentArrangement, Table, presets};
+use rowloom_connectors::CsvFormatter;
+use rowloom_engine::{PortName, Rows};
+use rowloom_plan::{Notice, Result, counted, grouped, quoted_list};
+use rowloom_workflow::{Graph, Workflow};
+
+use crate::Exit;
+use crate::arguments::{Shape, Show};
+use crate::job::{Setup, read_file};
+use crate::terminal::{emit, harmless, print_notices, unless_closed};
+
+const TABLE_ROWS: u64 = 20;
+const CELLS_AT_A_TIME: u64 = 1 << 20;
+
+pub async fn show(arguments: Show) -> std::result::Result<(), Exit> {
+    let file = &arguments.file;
+    let is_json = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let json = if is_json { Some(Workflow::json(&read_file(file)?)?).filter(Workflow::is_meant) } else { None };
+    let is_data = json.is_none();
+    let setup = match json {
+        Some(json) => Setup::new(Workflow::from_json(json)?, file.parent(), &arguments.work)?,
+        None => Setup::new(Workflow::reading(&file.to_string_lossy()), None, &arguments.work)?,
+    };
+    let port = match &arguments.port {
+        Some(name) => name.split_once('.').map_or(PortName { node: name.clone(), port: None }, |(node, port)| {
+            PortName { node: node.into(), port: Some(port.into()) }
+        }),
+        None => PortName { node: last_node(&setup.workflow)?, port: None },
+    };
+    let (shape, verbatim, bar) =
+        (if arguments.json { Shape::Json } else { arguments.format }, arguments.verbatim, setup.bar.clone());
+    let limit = arguments.limit.unwrap_or(if shape == Shape::Table { TABLE_ROWS } else { u64::MAX });
+    let print = move |rows: &Rows| {
+        bar.finish_and_clear();
+        let (count, mut notices) = (limit.min(rows.total()), rows.notices.clone());
+        unless_closed(match shape {
+            Shape::Table => print_table(rows, count),
+            Shape::Csv => print_csv(rows, count, verbatim, &mut notices),
+            Shape::Json => print_json(rows, count),
+        })?;
+        Ok(notices)
+    };
+    // The node that reads a data file is made up, so naming it would only confuse.
+    let tidy = |notices: Vec<Notice>| {
+        notices
+            .into_iter()
+            .map(|notice| Notice { node: notice.node.filter(|_| !is_data), ..notice })
+            .collect::<Vec<_>>()
+    };
+    match setup.supervise(setup.engine.with_rows(&setup.workflow, &setup.scope, &port, &setup.control, print)).await {
+        Ok(notices) => print_notices(&tidy(notices)),
+        Err(failure) => return Err(rowloom_engine::Failure { notices: tidy(failure.notices) }.into()),
+    }
+    Ok(())
+}
+
+fn last_node(workflow: &Workflow) -> std::result::Result<String, Exit> {
+    let graph = Graph::new(workflow)?;
+    match &graph.ends().into_iter().map(|node| graph.nodes[node].id.clone()).collect::<Vec<_>>()[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(Notice::error("show.no_node", "The workflow has no nodes.").hint("Add a Source to it.").into()),
+        ends => Err(Exit::WrongCall(
+            Notice::error("show.no_node", format!("The workflow ends in several nodes: {}.", quoted_list(ends)))
+                .hint("Name the node to show after the file."),
+        )),
+    }
+}
+
+/// The first `count` rows, in parts small enough to hold.
+fn parts(rows: &Rows, count: u64) -> impl Iterator<Item = Range<u64>> {
+    let size = (CELLS_AT_A_TIME / rows.fields.len() as u64).max(1);
+    (0..count).step_by(size as usize).map(move |start| start..count.min(start + size))
+}
+
+fn print_table(rows: &Rows, count: u64) -> Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::UTF8_FULL_CONDENSED).set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_header(rows.fields.iter().map(|field| format!("{}\n{}", harmless(&field.name), field.dtype)));
+    for row in rows.texts(0..count)? {
+        table.add_row(row.iter().map(|cell| Cell::new(cell.as_deref().map_or("∅".into(), harmless))));
+    }
+    for (column, _) in table.column_iter_mut().zip(rows.fields).filter(|(_, field)| field.dtype.is_number()) {
+        column.set_cell_alignment(CellAlignment::Right);
+    }
+    let shown = if count < rows.total() {
+        format!("First {} of {} rows", grouped(count), grouped(rows.total()))
+    } else {
+        counted(count, "row")
+    };
+    emit(format!("{table}\n{shown}, {}\n", counted(rows.fields.len() as u64, "column")).as_bytes())
+}
+
+fn print_csv(rows: &Rows, count: u64, verbatim: bool, notices: &mut Vec<Notice>) -> Result<()> {
+    let formatter = CsvFormatter::new(rows.fields, b',', verbatim);
+    let (header, mut guarded) = formatter.header();
+    emit(&header)?;
+    for part in parts(rows, count) {
+        let (text, more) = rows.csv(part, &formatter)?;
+        guarded.add(more);
+        emit(&text)?;
+    }
+    notices.extend(formatter.warning(&guarded));
+    Ok(())
+}
+
+/// The same shape as a preview, printed a part at a time.
+fn print_json(rows: &Rows, count: u64) -> Result<()> {
+    fn json(value: &impl serde::Serialize) -> Result<String> {
+        serde_json::to_string(value).map_err(Notice::internal)
+    }
+    emit(format!("{{\"columns\":{},\n\"rows\":[", json(&rows.columns())?).as_bytes())?;
+    for part in parts(rows, count) {
+        let lines: Vec<String> = rows.texts(part.clone())?.iter().map(json).collect::<Result<_>>()?;
+        emit(format!("{}\n{}", if part.start == 0 { "" } else { "," }, lines.join(",\n")).as_bytes())?;
+    }
+    emit(format!("],\n\"total_rows\":{},\n\"notices\":{}}}\n", rows.total(), json(&rows.notices)?).as_bytes())
+}

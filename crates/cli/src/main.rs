@@ -1,0 +1,74 @@
+//! The `rowloom` command.
+
+mod arguments;
+mod commands;
+mod job;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use rowloom_engine::Failure;
+use rowloom_plan::Notice;
+
+use arguments::{Arguments, Command};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Why a command ends with a status other than 0.
+enum Exit {
+    Failed(Failure),
+    WrongCall(Box<Notice>),
+}
+
+impl<F: Into<Failure>> From<F> for Exit {
+    fn from(failure: F) -> Self {
+        Self::Failed(failure.into())
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    if let Some(threads) = command.threads() {
+        for pool in ["POLARS_MAX_THREADS", "RAYON_NUM_THREADS"] {
+            #[expect(unsafe_code, reason = "Polars takes its number of threads only from the environment")]
+            // SAFETY: no other thread has started yet.
+            unsafe {
+                std::env::set_var(pool, threads.to_string());
+            }
+        }
+    }
+    let outcome = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+        .map_err(|fault| Notice::internal(fault).into());
+    let outcome = outcome.and_then(|runtime| {
+        let outcome = runtime.block_on(dispatch(command));
+        // Blocking work that was given up on must not hold the exit back.
+        runtime.shutdown_background();
+        outcome
+    });
+    let (status, notices) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Exit::Failed(failure)) => (1, failure.notices),
+        Err(Exit::WrongCall(notice)) => (2, vec![*notice]),
+    };
+    terminal::print_notices(&notices);
+    ExitCode::from(status)
+}
+
+async fn dispatch(command: Command) -> Result<(), Exit> {
+    match command {
+        Command::Serve(arguments) => commands::serve(arguments).await,
+        Command::Run(arguments) => commands::run(arguments).await,
+        Command::Show(arguments) => commands::show(arguments).await,
+        Command::Check(arguments) => commands::check(arguments).await,
+        Command::Clean(arguments) => commands::clean(&arguments),
+        Command::Worker => {
+            rowloom_engine::worker::serve().await;
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Finding a file's separator, and the title lines above its header, from its first rows.
+
+use std::ops::ControlFlow;
+
+use rowloom_plan::DataType;
+use rowloom_plan::cell::{DateOrder, DecimalMark, Reading, number, temporal};
+
+use super::split::split;
+
+const SAMPLE_ROWS: usize = 200;
+const MOST_TITLE_ROWS: usize = 30;
+
+/// A row that is not blank.
+struct SampleRow {
+    line: u64,
+    cells: Vec<String>,
+    follows_blank: bool,
+}
+
+impl SampleRow {
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+    }
+}
+
+/// The first rows of a file, split by one separator.
+pub struct Sample {
+    pub delimiter: u8,
+    rows: Vec<SampleRow>,
+    /// The commonest number of cells above 1, or 1.
+    width: usize,
+}
+
+/// Where the header is.
+pub struct Title {
+    pub lines: u64,
+    /// Whether a blank line, or typed values under the header, confirm it.
+    pub certain: bool,
+}
+
+impl Sample {
+    pub fn new(text: &[u8], delimiter: u8) -> Self {
+        let (mut rows, mut follows_blank) = (Vec::new(), false);
+        // The rows before a bad quote are sample enough; reading the file reports it.
+        _ = split(&mut text.to_vec(), delimiter, &mut Vec::new(), |row, cells, text| {
+            let is_blank = row.is_blank(cells, text);
+            if !is_blank {
+                rows.push(SampleRow {
+                    line: row.line,
+                    cells: cells.iter().map(|cell| cell.text(text).to_owned()).collect(),
+                    follows_blank,
+                });
+            }
+            follows_blank = is_blank;
+            cells.clear();
+            if rows.len() < SAMPLE_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        let mut sample = Self { delimiter, rows, width: 1 };
+        let widths = sample.rows.iter().map(|row| row.cells.len()).filter(|width| *width > 1);
+        sample.width = widths.max_by_key(|width| (sample.rows_of(*width), *width)).unwrap_or(1);
+        sample
+    }
+
+    /// Tries the usual separators. If none makes a table, the file has one column, and `usual` stands.
+    pub fn detect(text: &[u8], usual: u8, has_header: bool) -> Self {
+        let present = b",|;\t".iter().filter(|delimiter| **delimiter == usual || text.contains(delimiter));
+        let (tables, others): (Vec<Self>, Vec<Self>) =
+            present.map(|delimiter| Self::new(text, *delimiter)).partition(|sample| sample.table_rows(has_header) > 0);
+        let rank = |sample: &Self| {
+            (sample.table_rows(has_header), !sample.splits_values(), sample.width, sample.delimiter == usual)
+        };
+        tables
+            .into_iter()
+            .max_by_key(rank)
+            .or_else(|| others.into_iter().find(|sample| sample.delimiter == usual))
+            .unwrap_or_else(|| Self::new(text, usual))
+    }
+
+    fn rows_of(&self, width: usize) -> usize {
+        self.rows.iter().filter(|row| row.cells.len() == width).count()
+    }
+
+    /// How many rows bear this separator out. One that the header lacks separates nothing.
+    fn table_rows(&self, has_header: bool) -> usize {
+        let start = if has_header { self.header_row().map_or(0, |(row, _)| row) } else { 0 };
+        let rows = &self.rows[start..];
+        let width = rows.first().map_or(1, |header| header.cells.len());
+        let fits = |row: &&SampleRow| row.cells.len() > 1 && row.cells.iter().skip(width).all(|extra| extra.is_empty());
+        if width > 1 { rows.iter().filter(fits).count() } else { 0 }
+    }
+
+    /// Whether every comma looks like part of a value: `1,5` or `Smith, J`.
+    fn splits_values(&self) -> bool {
+        let inside_value = |pair: &[String]| {
+            pair[1].starts_with(' ')
+                || (pair[0].ends_with(|c: char| c.is_ascii_digit())
+                    && pair[1].starts_with(|c: char| c.is_ascii_digit()))
+        };
+        self.delimiter == b',' && self.rows.iter().skip(1).all(|row| row.cells.windows(2).all(inside_value))
+    }
+
+    pub fn title(&self) -> Option<Title> {
+        self.header_row().map(|(row, certain)| Title { lines: self.rows[row].line, certain })
+    }
+
+    /// The header, if rows that read as a title stand above it, and whether that is certain.
+    fn header_row(&self) -> Option<(usize, bool)> {
+        let is_lone = |row: &SampleRow| row.filled() == 1 && (!row.cells[0].trim().is_empty() || row.cells.len() > 2);
+        // A spreadsheet pads its title lines to the table's width.
+        let is_title = |row: &SampleRow| {
+            let padding = row.cells.iter().rev().take_while(|cell| cell.trim().is_empty()).count();
+            row.cells.len() < self.width || is_lone(row) || (row.filled() == 2 && padding * 2 >= self.width)
+        };
+        let place =
+            self.rows.iter().position(|row| !is_title(row)).filter(|place| (1..=MOST_TITLE_ROWS).contains(place))?;
+        let (titles, header, body) = (&self.rows[..place], &self.rows[place], &self.rows[place + 1..]);
+        if titles.iter().any(|title| title.filled() >= header.filled())
+            || header.cells.iter().take(1).any(|cell| is_typed(cell))
+        {
+            return None;
+        }
+        let all_names = !header.cells.iter().any(|cell| is_typed(cell));
+        let typed_below = |column: usize| {
+            let mut values =
+                body.iter().filter_map(|row| row.cells.get(column)).filter(|cell| !cell.trim().is_empty()).peekable();
+            !header.cells[column].trim().is_empty() && values.peek().is_some() && values.all(|cell| is_typed(cell))
+        };
+        let all_lone = titles.iter().all(is_lone);
+        if all_names && (0..header.cells.len()).any(typed_below) {
+            return Some((place, true));
+        }
+        let is_padded = |title: &SampleRow| title.cells.len() >= self.width;
+        let is_prose = titles.iter().any(|title| title.cells.concat().trim().contains([' ', ':']));
+        let split_prose = header.cells.iter().skip(1).any(|cell| cell.starts_with(' '));
+        if header.follows_blank && (all_names || all_lone) {
+            Some((place, all_names))
+        } else {
+            let padded_widely = titles.iter().all(is_padded) && self.width > 2 && all_names;
+            (all_lone
+                && !split_prose
+                && !body.is_empty()
+                && (padded_widely || is_prose && !titles.iter().any(is_padded)))
+            .then_some((place, false))
+        }
+    }
+
+    /// Whether every row below a header of this width ends with one separator too many.
+    pub fn has_trailing_separator(&self, header_line: u64, width: usize) -> bool {
+        let mut body = self.rows.iter().filter(|row| row.line > header_line).peekable();
+        body.peek().is_some() && body.all(|row| row.cells.len() == width + 1 && row.cells[width].trim().is_empty())
+    }
+}
+
+fn is_typed(cell: &str) -> bool {
+    let cell = cell.trim();
+    !matches!(Reading::of(&[cell]).dtype, DataType::Text | DataType::Empty)
+        || DecimalMark::BOTH.iter().any(|mark| number::parse_forced(cell, *mark).is_some())
+        || DateOrder::BOTH.iter().any(|order| temporal::parse_moment(cell, *order).is_some())
+}

@@ -1,0 +1,156 @@
+//! Everything above a file's first row of data: a `sep=` line, title lines and the header.
+
+use std::ops::ControlFlow;
+
+use rowloom_plan::{Format, Notice, ReadOptions, Result, counted, names, quoted, quoted_list};
+
+use super::dialect::Sample;
+use super::split::{OpenQuote, split};
+use super::text::{Fault, FaultKind, Text};
+
+const SAMPLE_BYTES: usize = 64 << 10;
+
+#[derive(Default)]
+pub struct Header {
+    pub delimiter: u8,
+    pub names: Vec<String>,
+    /// For each column, whether the header left its name blank.
+    pub unnamed: Vec<bool>,
+    /// Whether each row ends with a separator that the header lacks.
+    pub trailing_separator: bool,
+    /// The lines above the table, as `skip_rows` counts them.
+    pub skipped: u64,
+    /// All the lines before the first row of data.
+    pub lines: u64,
+    pub notices: Vec<Notice>,
+}
+
+impl Header {
+    /// Leaves `text` at the first row of data.
+    pub fn take(text: &mut Text, format: Format, options: &ReadOptions) -> Result<Self> {
+        let mut header = Self::default();
+        header.read(text, format, options).map_err(|fault| fault.after(header.lines))?;
+        Ok(header)
+    }
+
+    fn read(&mut self, text: &mut Text, format: Format, options: &ReadOptions) -> std::result::Result<(), Fault> {
+        let start = text.peek(16)?.0;
+        if start.iter().take(16).any(|byte| *byte == 0) {
+            let hint = "If it is UTF-16, set encoding to utf-16le. If it is not a text file, set format.";
+            return Err(Notice::error("source.encoding", "it is not text in this encoding.")
+                .setting("encoding")
+                .hint(hint)
+                .into());
+        }
+        let mut delimiter = options.delimiter;
+        if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', declared @ ..0x80, b'\r' | b'\n', ..] = *start {
+            delimiter = delimiter.or(Some(declared));
+            text.take_line()?;
+            self.lines = 1;
+        }
+        if let Some(count) = options.skip_rows {
+            self.skip(text, count, true)?;
+        }
+
+        let length = text.whole_rows(SAMPLE_BYTES, delimiter.unwrap_or(b','))?;
+        let head = &text.peek(0)?.0[..length];
+        let usual = if format == Format::Tsv { b'\t' } else { b',' };
+        let sample = delimiter
+            .map_or_else(|| Sample::detect(head, usual, !options.no_header), |delimiter| Sample::new(head, delimiter));
+        self.delimiter = sample.delimiter;
+        let sample_start = self.lines;
+        if let Some(title) = sample.title().filter(|_| options.skip_rows.is_none() && !options.no_header) {
+            self.skip(text, title.lines, title.certain)?;
+        }
+
+        let (cells, line) = self.first_row(text, !options.no_header)?;
+        self.trailing_separator = sample.has_trailing_separator(line - sample_start, cells.len());
+        if options.no_header {
+            self.name_columns(vec![String::new(); cells.len()]);
+            self.unnamed.fill(false);
+        } else {
+            self.name_columns(cells);
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, text: &mut Text, count: u64, certain: bool) -> std::result::Result<(), Fault> {
+        let mut first = None;
+        while self.skipped < count {
+            let Some(line) = text.take_line()? else { break };
+            first = first.or(Some(line).filter(|line| !line.trim().is_empty()));
+            (self.skipped, self.lines) = (self.skipped + 1, self.lines + 1);
+        }
+        if self.skipped > 0 {
+            let first = first.unwrap_or_default();
+            let message =
+                format!("Skipped {} above the table, starting with {}.", counted(self.skipped, "line"), quoted(&first));
+            let notice =
+                if certain { Notice::info("source.title", message) } else { Notice::warning("source.title", message) };
+            self.notices.push(
+                *notice.setting("skip_rows").example(&first).hint("If the table starts elsewhere, set skip_rows."),
+            );
+        }
+        Ok(())
+    }
+
+    /// The first row that is not blank, and its line. It is left in `text` unless it is the header.
+    fn first_row(&mut self, text: &mut Text, is_header: bool) -> std::result::Result<(Vec<String>, u64), Fault> {
+        let start = self.lines;
+        loop {
+            let length = text.whole_rows(SAMPLE_BYTES, self.delimiter)?;
+            if length == 0 {
+                let hint = "A table needs at least a header row. Check the file, and skip_rows.";
+                return Err(Notice::error("source.empty", "there is no table in it.")
+                    .setting("path")
+                    .hint(hint)
+                    .into());
+            }
+            let (mut found, mut passed) = (None, (0, 0));
+            split(&mut text.peek(0)?.0[..length].to_vec(), self.delimiter, &mut Vec::new(), |row, cells, text| {
+                if !row.is_blank(cells, text) {
+                    found =
+                        Some((cells.iter().map(|cell| cell.text(text).to_owned()).collect(), self.lines + row.line));
+                }
+                if found.is_none() || is_header {
+                    passed = (row.end, row.next_line);
+                }
+                cells.clear();
+                if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })
+            .map_err(|OpenQuote(line)| Fault { line, kind: FaultKind::OpenQuote })?;
+            text.skip_bytes(passed.0);
+            self.lines += passed.1;
+            if let Some((cells, line)) = found {
+                if line > start {
+                    self.notices.push(*Notice::info(
+                        "source.blank_rows",
+                        format!("Skipped {} above the table.", counted(line - start, "blank row")),
+                    ));
+                }
+                return Ok((cells, line));
+            }
+        }
+    }
+
+    fn name_columns(&mut self, cells: Vec<String>) {
+        self.unnamed = cells.iter().map(|cell| cell.trim().is_empty()).collect();
+        let name = |(index, cell): (usize, &String)| {
+            if self.unnamed[index] { format!("column_{}", index + 1) } else { cell.trim().to_owned() }
+        };
+        let written: Vec<String> = cells.iter().enumerate().map(name).collect();
+        self.names = names::make_distinct(written.clone(), "");
+        let renamed: Vec<&String> =
+            self.names.iter().zip(&written).filter(|(now, was)| now != was).map(|(now, _)| now).collect();
+        if !renamed.is_empty() {
+            self.notices.push(*Notice::info(
+                "source.repeated_header",
+                format!("Repeated column names became {}.", quoted_list(renamed)),
+            ));
+        }
+        // A header of nothing but quoted blanks still makes a table.
+        if self.unnamed.iter().all(|unnamed| *unnamed) {
+            self.unnamed.fill(false);
+        }
+    }
+}

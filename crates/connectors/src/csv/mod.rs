@@ -1,0 +1,12 @@
+//! Delimited text: CSV, TSV and their kin.
+
+mod column;
+mod dialect;
+mod header;
+mod read;
+mod split;
+mod text;
+mod write;
+
+pub use read::read;
+pub use write::{CsvFormatter, CsvWriter, Guarded};

@@ -1,0 +1,236 @@
+//! Splitting text into rows and cells.
+//!
+//! A quote opens a quoted cell only as the cell's first byte; anywhere else it is an ordinary character.
+
+use std::ops::ControlFlow;
+
+use memchr::{memchr, memchr3, memrchr, memrchr2};
+use wide::u8x16;
+
+const BLOCK: usize = 64;
+
+/// Where a cell's text lies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    #[inline]
+    fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    #[inline]
+    pub fn bytes(self, text: &[u8]) -> &[u8] {
+        &text[self.start as usize..self.end as usize]
+    }
+
+    #[inline]
+    pub fn text(self, text: &[u8]) -> &str {
+        str::from_utf8(self.bytes(text)).expect("decoded text is cut only at ASCII bytes")
+    }
+}
+
+pub struct Row {
+    /// The index of its first cell. The rest of the cells so far are its too.
+    pub first_cell: usize,
+    /// The line on which it starts, from 0.
+    pub line: u64,
+    /// The line and the byte at which the next row starts.
+    pub next_line: u64,
+    pub end: usize,
+    has_quotes: bool,
+}
+
+impl Row {
+    /// A row that holds nothing. `""` is how a row of nulls is written on purpose, so it is not blank.
+    #[inline]
+    pub fn is_blank(&self, cells: &[Span], text: &[u8]) -> bool {
+        !self.has_quotes
+            && cells[self.first_cell..]
+                .iter()
+                .all(|cell| cell.bytes(text).iter().all(|byte| matches!(byte, b' ' | b'\t')))
+    }
+}
+
+/// A quote that opens on this line, from 0, is never properly closed.
+pub struct OpenQuote(pub u64);
+
+/// Adds each row's cells to `cells` and then calls `on_row`, which may remove them again. Doubled quotes are undone
+/// in place, and `text` is left with padding at its end. Gives the number of lines.
+#[inline]
+pub fn split(
+    text: &mut Vec<u8>,
+    delimiter: u8,
+    cells: &mut Vec<Span>,
+    mut on_row: impl FnMut(&Row, &mut Vec<Span>, &[u8]) -> ControlFlow<()>,
+) -> Result<u64, OpenQuote> {
+    if text.last().is_some_and(|last| !is_break(*last)) {
+        text.push(b'\n');
+    }
+    let length = text.len();
+    text.extend_from_slice(&[0xff; BLOCK]);
+    let text = text.as_mut_slice();
+    let mut row = Row { first_cell: cells.len(), line: 0, next_line: 0, end: 0, has_quotes: false };
+    let (mut start, mut next_block) = (0, 0);
+    while next_block < length {
+        let block = next_block;
+        next_block += BLOCK;
+        let mut marks = special_bytes(&text[block..block + BLOCK], delimiter);
+        while marks != 0 {
+            let mut at = block + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
+            let mut cell = Span::new(start, at);
+            if text[at] != delimiter {
+                if at < start || (text[at] == b'"' && at > start) {
+                    continue;
+                }
+                if text[at] == b'"' {
+                    let breaks;
+                    (cell, at, breaks) =
+                        quoted_cell(&mut text[..length], start, delimiter).ok_or(OpenQuote(row.next_line))?;
+                    row.next_line += breaks;
+                    row.has_quotes = true;
+                    (marks, next_block) = (0, at + 1);
+                }
+            }
+            cells.push(cell);
+            start = at + 1;
+            if text[at] != delimiter {
+                start += usize::from(text[at] == b'\r' && text[start] == b'\n');
+                (row.next_line, row.end) = (row.next_line + 1, start);
+                if on_row(&row, cells, text).is_break() {
+                    return Ok(row.next_line);
+                }
+                row = Row { first_cell: cells.len(), line: row.next_line, has_quotes: false, ..row };
+            }
+        }
+    }
+    Ok(row.next_line)
+}
+
+#[inline]
+fn is_break(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+/// One bit for each delimiter, quote or line break among 64 bytes.
+#[inline]
+fn special_bytes(block: &[u8], delimiter: u8) -> u64 {
+    let [a, b, c, d] = [delimiter, b'"', b'\n', b'\r'].map(u8x16::splat);
+    block.as_chunks::<16>().0.iter().enumerate().fold(0, |marks, (place, bytes)| {
+        let bytes = u8x16::from_array(*bytes);
+        let found = bytes.simd_eq(a) | bytes.simd_eq(b) | bytes.simd_eq(c) | bytes.simd_eq(d);
+        marks | u64::from(found.to_bitmask()) << (16 * place)
+    })
+}
+
+/// The quote that closes the one at `open`, and whether doubled quotes lie between.
+#[inline]
+fn closing_quote(text: &[u8], open: usize) -> Option<(usize, bool)> {
+    let (mut at, mut doubled) = (open + 1, false);
+    loop {
+        at += memchr(b'"', &text[at..])?;
+        if text.get(at + 1) != Some(&b'"') {
+            return Some((at, doubled));
+        }
+        (at, doubled) = (at + 2, true);
+    }
+}
+
+/// The cell that opens with the quote at `open`, the delimiter or break that ends it, and the breaks inside it.
+fn quoted_cell(text: &mut [u8], open: usize, delimiter: u8) -> Option<(Span, usize, u64)> {
+    let (close, doubled) = closing_quote(text, open)?;
+    let breaks = count_breaks(&text[open..close]);
+    let after = close + 1;
+    let end = if text[after] == delimiter { after } else { after + memchr3(delimiter, b'\n', b'\r', &text[after..])? };
+    if text[after..end].iter().any(|byte| *byte != b' ') {
+        // Such as "Big" Joe: the quotes are part of the text. Over several lines, a stray quote has swallowed rows.
+        return (breaks == 0).then_some((Span::new(open, end), end, 0));
+    }
+    let mut kept = close;
+    if doubled {
+        let mut from = open + 1;
+        kept = from;
+        while from < close {
+            let run = memchr(b'"', &text[from..close]).map_or(close - from, |quote| quote + 1);
+            text.copy_within(from..from + run, kept);
+            (from, kept) = (from + run + 1, kept + run);
+        }
+    }
+    Some((Span::new(open + 1, kept), end, breaks))
+}
+
+pub fn count_breaks(text: &[u8]) -> u64 {
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|at| text[*at] == b'\n' || text.get(at + 1) != Some(&b'\n')).count()
+        as u64
+}
+
+/// The end of the last whole row, in text that starts at a row's start. This is what lets one file be cut into pieces
+/// for many threads, although quoted cells may hold line breaks. It usually looks at only the last few rows.
+pub fn last_row_end(text: &[u8], delimiter: u8) -> Option<usize> {
+    let opens_cell = |at: usize| at == 0 || text[at - 1] == delimiter || is_break(text[at - 1]);
+    // A last \r may be half of \r\n.
+    let mut limit = memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text))? + 1;
+    loop {
+        // A lone quote that cannot open a cell either closes one or is plain text. After it, no quote is open.
+        let mut anchor = limit;
+        let from = loop {
+            let Some(quote) = memrchr(b'"', &text[..anchor]) else { break 0 };
+            anchor = quote;
+            if !opens_cell(quote) && text[quote - 1] != b'"' && text[quote + 1] != b'"' {
+                break quote + 1;
+            }
+        };
+        let (mut at, mut found) = (from, None);
+        while at < limit {
+            let quote = memchr(b'"', &text[at..limit]).map_or(limit, |offset| at + offset);
+            found = memrchr2(b'\n', b'\r', &text[at..quote]).map(|offset| at + offset + 1).or(found);
+            at = if quote < limit && opens_cell(quote) {
+                closing_quote(&text[..limit], quote).map_or(limit, |(close, _)| close)
+            } else {
+                quote
+            } + 1;
+        }
+        if found.is_some() || from == 0 {
+            return found;
+        }
+        limit = from - 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn row_ends(text: &[u8]) -> (Vec<usize>, bool) {
+        let mut ends = Vec::new();
+        let outcome = split(&mut text.to_vec(), b',', &mut Vec::new(), |row, _, _| {
+            ends.push(row.end);
+            ControlFlow::Continue(())
+        });
+        (ends, outcome.is_ok())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_cut_falls_on_the_last_row_end_before_it(text in "([a,\n\r]|\"|\"[a,\n]{0,3}\",){0,60}", cut in 0..120_usize) {
+            let (text, cut) = (text.as_bytes(), cut.min(text.len()));
+            let (ends, well_formed) = row_ends(text);
+            prop_assume!(well_formed || ends.last().is_some_and(|last| *last >= cut));
+            let is_certain = |end: &&usize| **end < cut || (**end == cut && text[cut - 1] != b'\r');
+            prop_assert_eq!(last_row_end(&text[..cut], b','), ends.iter().rfind(is_certain).copied());
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The file system: which paths may be used, which files a path means, and replacing outputs safely.
+
+mod scope;
+mod selection;
+mod staging;
+mod stamp;
+
+use std::io::{self, ErrorKind};
+
+use rowloom_plan::{Notice, quoted};
+
+pub use scope::{SafePath, Scope};
+pub use selection::{FoundFile, Selection, slashed};
+pub use staging::{Staged, commit, remove};
+pub use stamp::Stamp;
+
+/// Turns a failure to `read` or `write` a file into a notice.
+pub fn cannot<'a>(verb: &'a str, name: &'a str) -> impl Fn(io::Error) -> Box<Notice> + 'a {
+    move |fault| {
+        let hint = match fault.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => {
+                "Check the path. It is relative to the workflow's folder."
+            }
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+                "Check its permissions, and close it in any other program."
+            }
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "Free some disk space.",
+            _ => "Check the path, and close the file in any other program.",
+        };
+        Notice::error(&format!("file.cannot_{verb}"), format!("Cannot {verb} {}: {fault}.", quoted(name)))
+            .setting("path")
+            .hint(hint)
+    }
+}
+
+pub fn changed_while_read() -> Box<Notice> {
+    Notice::error("source.changed", "it changed while it was being read.")
+        .setting("path")
+        .hint("Try again once it has been saved.")
+}

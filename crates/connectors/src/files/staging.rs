@@ -1,0 +1,190 @@
+//! Outputs are written to a hidden sibling, and take their place only when the whole run has succeeded.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rowloom_plan::{Notice, Result, quoted};
+use walkdir::WalkDir;
+
+use super::{SafePath, cannot};
+
+const SUFFIX: &str = ".rowloom-tmp";
+
+/// A file or folder on its way to a target. Dropping it before [`commit`] leaves no trace.
+pub struct Staged {
+    target: SafePath,
+    /// The target as the user wrote it.
+    name: String,
+    temporary: PathBuf,
+    /// The folders made for it, deepest first.
+    made: Vec<PathBuf>,
+    /// Held while it is being written, so that another run can tell it from a leftover.
+    _lock: Option<File>,
+}
+
+impl Staged {
+    /// Fails if what stands at the target must not be replaced by a file, or by a partitioned folder.
+    pub fn check(target: &SafePath, name: &str, as_folder: bool) -> Result<()> {
+        let Ok(existing) = target.metadata() else { return Ok(()) };
+        let refuse = |why: String| {
+            Err(Notice::error("output.occupied", format!("{} {why}.", quoted(name)))
+                .setting("path")
+                .hint("Choose another path."))
+        };
+        let is_foreign = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            if entry.file_type().is_dir() {
+                !name.contains('=')
+            } else {
+                !(name.starts_with("part-") || [".DS_Store", "Thumbs.db"].contains(&&*name))
+            }
+        };
+        if existing.is_dir() != as_folder || !(existing.is_dir() || existing.is_file()) {
+            refuse(format!("exists, and is not {}", if as_folder { "a folder" } else { "an ordinary file" }))
+        } else if existing.permissions().readonly() {
+            refuse("is read-only".into())
+        } else if let Some(foreign) = WalkDir::new(target).min_depth(1).into_iter().flatten().find(is_foreign) {
+            refuse(format!(
+                "holds {}, which is no partition and would be lost",
+                quoted(&foreign.file_name().to_string_lossy())
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn new(target: SafePath, name: &str, as_folder: bool) -> Result<Self> {
+        Self::check(&target, name, as_folder)?;
+        let folder = target.parent().unwrap_or(&target).to_owned();
+        let made = folder.ancestors().take_while(|ancestor| !ancestor.exists()).map(Path::to_owned).collect();
+        let mut staged = Self { temporary: sibling(&target), target, name: name.to_owned(), made, _lock: None };
+        staged.create(&folder, as_folder).map_err(cannot("write", name))?;
+        Ok(staged)
+    }
+
+    fn create(&mut self, folder: &Path, as_folder: bool) -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        remove_leftovers(folder);
+        if as_folder {
+            fs::create_dir(&self.temporary)?;
+        } else {
+            File::create_new(&self.temporary)?;
+        }
+        // On Windows a lock would shut out the writer too, and an open file cannot be mistaken for a leftover.
+        if cfg!(unix) {
+            self._lock = File::open(&self.temporary).ok().filter(|file| file.try_lock().is_ok());
+        }
+        // A private file stays private, also while it is being written.
+        self.target.metadata().map_or(Ok(()), |existing| fs::set_permissions(&self.temporary, existing.permissions()))
+    }
+
+    /// Where to write.
+    pub fn path(&self) -> &Path {
+        &self.temporary
+    }
+
+    pub fn open(&self) -> io::Result<File> {
+        File::options().write(true).open(&self.temporary)
+    }
+
+    /// Chooses another name in the same folder.
+    pub fn retarget(&mut self, target: SafePath) {
+        self.target = target;
+    }
+
+    pub fn target(&self) -> &SafePath {
+        &self.target
+    }
+
+    /// Takes the target's place. With `keep_old`, or for a folder, gives where the old one now is.
+    fn swap_in(&self, keep_old: bool) -> io::Result<Option<PathBuf>> {
+        if self.target.is_dir() && self.temporary.is_dir() {
+            return exchange(&self.temporary, &self.target).map(|()| Some(self.temporary.clone()));
+        }
+        let old = (keep_old && self.target.exists()).then(|| sibling(&self.target));
+        if let Some(old) = &old {
+            fs::hard_link(&self.target, old).or_else(|_| fs::copy(&self.target, old).map(drop))?;
+        }
+        fs::rename(&self.temporary, &self.target).inspect_err(|_| old.iter().for_each(|old| remove(old)))?;
+        Ok(old)
+    }
+
+    fn swap_back(&self, old: Option<&Path>) -> io::Result<()> {
+        match old {
+            Some(old) if old.is_dir() => exchange(old, &self.target),
+            Some(old) => fs::rename(old, &self.target),
+            None => fs::rename(&self.target, &self.temporary),
+        }
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        remove(&self.temporary);
+        // Fails, as it should, once a folder holds anything.
+        self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
+}
+
+/// Puts every output in place. If one cannot be, those before it are put back.
+pub fn commit(mut outputs: Vec<Staged>) -> Result<()> {
+    let mut replaced: Vec<Option<PathBuf>> = Vec::new();
+    let mut outcome = Ok(());
+    for (place, output) in outputs.iter().enumerate() {
+        match output.swap_in(place + 1 < outputs.len()) {
+            Ok(old) => replaced.push(old),
+            Err(fault) => {
+                outcome = Err(cannot("write", &output.name)(fault));
+                // An old version that cannot be put back is at least not deleted.
+                replaced = outputs
+                    .iter()
+                    .zip(replaced)
+                    .map(|(output, old)| output.swap_back(old.as_deref()).ok().and(old))
+                    .collect();
+                break;
+            }
+        }
+    }
+    replaced.iter().flatten().for_each(|old| remove(old));
+    // Last first, so that a folder made for one output is empty of the others by its turn.
+    outputs.reverse();
+    outcome
+}
+
+fn sibling(target: &Path) -> PathBuf {
+    target.with_file_name(format!(".{}{SUFFIX}", uuid::Uuid::new_v4().simple()))
+}
+
+/// Removes a file or a folder, if it is there.
+pub fn remove(path: &Path) {
+    _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
+/// Clears what killed runs left behind.
+fn remove_leftovers(folder: &Path) {
+    let is_abandoned = |path: &Path| {
+        let is_old =
+            super::Stamp::of(path).is_ok_and(|stamp| stamp.age().as_secs() > if cfg!(unix) { 60 } else { 24 * 3600 });
+        is_old && File::open(path).is_ok_and(|file| file.try_lock().is_ok())
+    };
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with('.') && name.ends_with(SUFFIX))
+            && is_abandoned(&entry.path())
+        {
+            remove(&entry.path());
+        }
+    }
+}
+
+/// Swaps two folders: in one step where the system can, and otherwise in three.
+fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    if rustix::fs::renameat_with(rustix::fs::CWD, a, rustix::fs::CWD, b, rustix::fs::RenameFlags::EXCHANGE).is_ok() {
+        return Ok(());
+    }
+    let aside = sibling(b);
+    fs::rename(b, &aside)?;
+    fs::rename(a, b).inspect_err(|_| _ = fs::rename(&aside, b))?;
+    fs::rename(&aside, a)
+}

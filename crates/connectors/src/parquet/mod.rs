@@ -1,0 +1,8 @@
+//! Parquet files, through Polars.
+
+mod import;
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::ParquetFile;

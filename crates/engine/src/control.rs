@@ -1,0 +1,100 @@
+//! Steering one job from outside: cancelling, progress and the memory budget.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bytesize::ByteSize;
+use parking_lot::Mutex;
+use rowloom_plan::{Notice, Result};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Progress {
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub node: Option<String>,
+    pub done: u64,
+    /// Zero when unknown.
+    pub total: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Event {
+    Progress(Progress),
+    /// A temporary file was made, which whoever kills the job should remove.
+    Staged(PathBuf),
+    /// The outputs are taking their places. It is too late to stop.
+    Committing,
+}
+
+pub struct Control {
+    cancelled: AtomicBool,
+    progress: Mutex<Progress>,
+    /// The node that most recently began to hold rows or keys in memory.
+    holder: Mutex<Option<String>>,
+    memory_budget: Option<ByteSize>,
+    listener: Box<dyn Fn(Event) + Send + Sync>,
+}
+
+impl Control {
+    pub fn new(memory_budget: Option<ByteSize>, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self {
+            cancelled: AtomicBool::new(false),
+            progress: Mutex::default(),
+            holder: Mutex::default(),
+            memory_budget,
+            listener: Box::new(listener),
+        }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::SeqCst);
+    }
+
+    /// Called for every batch. An error stops the job.
+    pub(crate) fn checkpoint(&self) -> Result<()> {
+        if self.cancelled.load(Ordering::SeqCst) {
+            return Err(Notice::cancelled());
+        }
+        let is_exceeded = |budget: &ByteSize| {
+            memory_stats::memory_stats().is_some_and(|used| used.physical_mem as u64 > budget.as_u64())
+        };
+        let Some(budget) = self.memory_budget.filter(is_exceeded) else { return Ok(()) };
+        let notice = Notice::error(
+            "memory.budget",
+            format!("The work needs more memory than its budget of {}.", budget.display().si()),
+        );
+        Err(match &*self.holder.lock() {
+            Some(node) => notice.at(node).hint(
+                "Raise --memory, or give this node less to hold: a Join holds its right input, and a Unique its keys.",
+            ),
+            None => notice.hint("Raise --memory, or lower --threads."),
+        })
+    }
+
+    pub(crate) fn holds_memory(&self, node: &str) {
+        *self.holder.lock() = Some(node.to_owned());
+    }
+
+    pub(crate) fn begin(&self, message: String, node: Option<&str>, total: u64) {
+        *self.progress.lock() = Progress { message, node: node.map(String::from), done: 0, total };
+    }
+
+    pub(crate) fn advance(&self, amount: u64) {
+        let mut progress = self.progress.lock();
+        progress.done = (progress.done + amount).min(progress.total);
+    }
+
+    pub(crate) fn report_progress(&self) {
+        let progress = self.progress.lock().clone();
+        if !progress.message.is_empty() {
+            self.announce(Event::Progress(progress));
+        }
+    }
+
+    pub(crate) fn announce(&self, event: Event) {
+        (self.listener)(event);
+    }
+}

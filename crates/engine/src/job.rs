@@ -1,0 +1,138 @@
+//! What the engine is asked, and what it answers. The command line and the HTTP API print these same shapes.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use rowloom_connectors::files::Scope;
+use rowloom_plan::{Column, Notice};
+use rowloom_workflow::Workflow;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub workflow: Workflow,
+    pub scope: Scope,
+    pub task: Task,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Task {
+    /// Finds each port's columns.
+    Check,
+    /// Counts each port's rows, and finds every fault that a run would.
+    Count,
+    Preview {
+        port: PortName,
+        offset: u64,
+        limit: u64,
+    },
+    Run,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PortName {
+    pub node: String,
+    /// The node's first output, if not named.
+    pub port: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Answer {
+    Checked(Checked),
+    Preview(Preview),
+    Report(Report),
+}
+
+pub type Outcome<T> = Result<T, Failure>;
+
+/// Why there is no answer. At least one of the notices is an error.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Failure {
+    pub notices: Vec<Notice>,
+}
+
+impl From<Box<Notice>> for Failure {
+    fn from(notice: Box<Notice>) -> Self {
+        Self { notices: vec![*notice] }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Checked {
+    /// By id.
+    pub nodes: IndexMap<String, CheckedNode>,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct CheckedNode {
+    pub inputs: Vec<PortColumns>,
+    pub outputs: Vec<PortColumns>,
+    /// The values found for settings that were left open.
+    pub detected: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct PortColumns {
+    pub name: String,
+    /// Absent when a problem here or upstream leaves them unknown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub columns: Option<Vec<Column>>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Preview {
+    pub columns: Vec<Column>,
+    /// Each cell in its text form, or null.
+    pub rows: Vec<Vec<Option<String>>>,
+    /// Null while the rows are still being counted.
+    #[schema(required)]
+    pub total_rows: Option<u64>,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Ok,
+    Failed,
+    Cancelled,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Report {
+    pub status: Status,
+    /// By id.
+    pub nodes: IndexMap<String, NodeCounts>,
+    pub outputs: Vec<Written>,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct NodeCounts {
+    /// By the name of the output port.
+    pub ports: IndexMap<String, PortCount>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PortCount {
+    pub rows: u64,
+}
+
+/// An output that a run wrote.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Written {
+    pub node: String,
+    pub path: String,
+    /// All the rows that it now holds.
+    pub rows: u64,
+}
+
+impl From<Failure> for Report {
+    fn from(Failure { notices }: Failure) -> Self {
+        let status = if notices.iter().any(Notice::is_cancellation) { Status::Cancelled } else { Status::Failed };
+        Self { status, nodes: IndexMap::new(), outputs: Vec::new(), notices }
+    }
+}

@@ -1,0 +1,24 @@
+//! Runs workflows: the scheduler, the cache, plans on Polars' streaming engine, and the worker process.
+
+mod batch;
+mod cache;
+mod control;
+mod eval;
+mod folders;
+mod job;
+pub mod lifecycle;
+mod query;
+mod scheduler;
+mod session;
+mod tasks;
+pub mod worker;
+
+pub use cache::Cache;
+pub use control::{Control, Event, Progress};
+pub use folders::{cache_folder, create_private_folder, state_folder};
+pub use job::{
+    Answer, Checked, CheckedNode, Failure, Job, NodeCounts, Outcome, PortColumns, PortCount, PortName, Preview, Report,
+    Status, Task, Written,
+};
+pub use scheduler::Engine;
+pub use tasks::Rows;

@@ -1,0 +1,149 @@
+//! Running a plan. [`demand`] decides what has to run and what to keep, [`lower`] turns operators into streams, and
+//! [`stream`] runs those on Polars.
+
+mod demand;
+mod distinct;
+mod facts;
+mod join;
+mod lower;
+mod page;
+mod stream;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use polars::prelude::Column;
+use rowloom_connectors::Step;
+use rowloom_plan::{Notice, OpId, Plan, Result};
+
+use demand::{Need, Role};
+use facts::Facts;
+use stream::{Stored, Stream};
+
+use crate::session::Session;
+
+type Consumer = Arc<dyn Fn(Vec<Column>) -> Result<Step> + Send + Sync>;
+
+/// What is wanted of an operator. Every goal also settles the counts and notices of all that leads to it.
+pub enum Goal {
+    Count(OpId),
+    /// Any range of its rows, through [`Query::page`].
+    Pages(OpId),
+    /// Some columns of all its rows, batch by batch.
+    Stream {
+        op: OpId,
+        columns: Vec<usize>,
+        message: String,
+        node: Option<String>,
+        consumer: Consumer,
+    },
+}
+
+impl Goal {
+    pub fn stream(
+        op: OpId,
+        columns: Vec<usize>,
+        message: String,
+        consumer: impl Fn(Vec<Column>) -> Result<Step> + Send + Sync + 'static,
+    ) -> Self {
+        Self::Stream { op, columns, message, node: None, consumer: Arc::new(consumer) }
+    }
+
+    /// Credits the consumer's faults to a node.
+    pub fn for_node(mut self, id: &str) -> Self {
+        if let Self::Stream { node, .. } = &mut self {
+            *node = Some(id.to_owned());
+        }
+        self
+    }
+
+    fn op(&self) -> OpId {
+        match self {
+            Self::Count(op) | Self::Pages(op) | Self::Stream { op, .. } => *op,
+        }
+    }
+}
+
+pub struct Query<'a> {
+    plan: &'a Plan,
+    session: &'a Session,
+    facts: HashMap<OpId, Facts>,
+    stored: HashMap<OpId, Stored>,
+    /// The operators that lead to the present goals, inputs first, and what is needed of each.
+    involved: Vec<OpId>,
+    needs: HashMap<OpId, Need>,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(plan: &'a Plan, session: &'a Session) -> Self {
+        Self {
+            plan,
+            session,
+            facts: HashMap::new(),
+            stored: HashMap::new(),
+            involved: Vec::new(),
+            needs: HashMap::new(),
+        }
+    }
+
+    pub fn reach(&mut self, goals: Vec<Goal>) -> Result<()> {
+        self.involved = self.plan.upstream(goals.iter().map(Goal::op));
+        self.recall_facts()?;
+        self.assign_roles(&goals)?;
+
+        // Passes that only count can wait, and run as one.
+        let mut counting = Vec::new();
+        for id in self.involved.clone() {
+            let Need { role, fills_tables, .. } = self.needs[&id];
+            if role == Role::OwnPass && fills_tables {
+                let stream = self.own_pass(id)?;
+                self.run(stream, self.working_on(id), None)?;
+            } else if role == Role::OwnPass {
+                counting.push(id);
+            }
+        }
+        for goal in goals {
+            if let Goal::Stream { op, columns, message, node, consumer } = goal {
+                let stream = self.lower(op, &columns)?;
+                let consumer = move |batch: crate::batch::Batch| consumer(batch.select(&columns));
+                self.run(stream, (message, node), Some(Arc::new(consumer)))?;
+            }
+        }
+        let counting: Vec<Stream> = counting.into_iter().map(|id| self.own_pass(id)).collect::<Result<_>>()?;
+        self.run(Stream::concatenated(counting), ("Counting rows".into(), None), None)
+    }
+
+    fn working_on(&self, id: OpId) -> (String, Option<String>) {
+        (format!("Working on {}", self.plan[id].node), Some(self.plan[id].node.clone()))
+    }
+
+    /// Runs a stream to its end, and records what its operators found.
+    fn run(
+        &mut self,
+        stream: Stream,
+        (message, node): (String, Option<String>),
+        consumer: Option<stream::Consumer>,
+    ) -> Result<()> {
+        self.session.control.begin(message, node.as_deref(), stream.rows_to_read());
+        let blame = |fault: Box<Notice>| match &node {
+            Some(node) if !fault.is_cancellation() => fault.at(node),
+            _ => fault,
+        };
+        let finished = stream.run(&self.session.control, consumer).map_err(blame)?;
+        self.settle(finished)
+    }
+
+    /// # Panics
+    /// If no goal led through the operator.
+    pub fn rows(&self, op: OpId) -> u64 {
+        self.facts[&op].rows
+    }
+
+    /// The notices of these operators and of all that leads to them.
+    pub fn notices(&self, ops: impl IntoIterator<Item = OpId>) -> Vec<Notice> {
+        let of = |id: OpId| {
+            self.facts[&id].notices.iter().map(move |notice| *Box::new(notice.clone()).at(&self.plan[id].node))
+        };
+        self.plan.upstream(ops).into_iter().flat_map(of).collect()
+    }
+}

@@ -1,0 +1,139 @@
+//! Runs a job in stages: load the sources side by side, then plan and query, and for a run commit the outputs.
+//! All of that blocks, so it happens on tokio's blocking threads while this task reports progress.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use rowloom_connectors::files::Scope;
+use rowloom_connectors::table::Table;
+use rowloom_plan::{Notice, Result, counted};
+use rowloom_workflow::{Graph, Workflow};
+
+use crate::session::Session;
+use crate::tasks::{self, Rows, Work};
+use crate::{Answer, Cache, Control, Job, Outcome, PortName, Task};
+
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+pub struct Engine {
+    cache: Arc<Cache>,
+}
+
+impl Engine {
+    pub fn new(cache: Cache) -> Self {
+        Self { cache: Arc::new(cache) }
+    }
+
+    pub async fn perform(&self, job: &Job, control: &Arc<Control>) -> Outcome<Answer> {
+        let (node, is_run) = match &job.task {
+            Task::Preview { port, .. } => (Some(port.node.as_str()), false),
+            task => (None, matches!(task, Task::Run)),
+        };
+        let task = job.task.clone();
+        let finish = move |work: &Work| match &task {
+            Task::Check => Ok(Answer::Checked(tasks::check(work))),
+            Task::Count => tasks::count(work).map(Answer::Report),
+            Task::Preview { port, offset, limit } => {
+                Ok(Answer::Preview(Rows::of(work, port)?.preview(*offset, *limit)?))
+            }
+            Task::Run => tasks::run(work).map(Answer::Report),
+        };
+        self.schedule(&job.workflow, &job.scope, node, is_run, control, finish).await
+    }
+
+    /// Computes a port, and hands it to `read`, which may take any number of its rows.
+    pub async fn with_rows<T: Send + 'static>(
+        &self,
+        workflow: &Workflow,
+        scope: &Scope,
+        port: &PortName,
+        control: &Arc<Control>,
+        read: impl Fn(&Rows) -> Result<T> + Clone + Send + 'static,
+    ) -> Outcome<T> {
+        let named = port.clone();
+        // What `read` has printed cannot be taken back, so a damaged cache is not tried again once it has begun.
+        let once = |mut fault: Box<Notice>| {
+            fault.code = fault.code.replace(Table::DAMAGED, "cache.lost");
+            fault
+        };
+        self.schedule(workflow, scope, Some(&port.node), true, control, move |work| {
+            Ok(read(&Rows::of(work, &named)?).map_err(once)?)
+        })
+        .await
+    }
+
+    /// Plans `node` and what leads to it, or else every node, and then calls `finish`.
+    async fn schedule<T: Send + 'static>(
+        &self,
+        workflow: &Workflow,
+        scope: &Scope,
+        node: Option<&str>,
+        interrupts_reading: bool,
+        control: &Arc<Control>,
+        finish: impl Fn(&Work) -> Outcome<T> + Clone + Send + 'static,
+    ) -> Outcome<T> {
+        let graph = Arc::new(Graph::new(workflow)?);
+        let wanted = node.map_or(Ok(graph.all()), |node| graph.find(node).map(|node| graph.upstream(node)))?;
+        let attempt = async || {
+            let session = Arc::new(Session::new(
+                self.cache.clone(),
+                control.clone(),
+                scope.clone(),
+                graph.reads(&wanted),
+                interrupts_reading,
+            ));
+            load_sources(&session, &graph, &wanted).await?;
+            let (graph, wanted, finish) = (graph.clone(), wanted.clone(), finish.clone());
+            blocking(move || finish(&Work::plan(&graph, &wanted, &session)?)).await?
+        };
+        let stages = async {
+            // A damaged table is deleted when it is found, so each further attempt has one fewer to meet.
+            let mut outcome = attempt().await;
+            for _ in 0..100 {
+                if !outcome
+                    .as_ref()
+                    .is_err_and(|failure| failure.notices.iter().any(|notice| notice.code == Table::DAMAGED))
+                {
+                    break;
+                }
+                outcome = attempt().await;
+            }
+            outcome
+        };
+        let reporting = async {
+            loop {
+                tokio::time::sleep(PROGRESS_EVERY).await;
+                control.report_progress();
+            }
+        };
+        let outcome = tokio::select! { outcome = stages => outcome, never = reporting => never };
+        let cache = self.cache.clone();
+        blocking(move || cache.trim()).await?;
+        outcome
+    }
+}
+
+/// Fills the session with every file that planning will ask for. Faults are kept there, for their nodes to report.
+async fn load_sources(session: &Arc<Session>, graph: &Graph, wanted: &[usize]) -> Result<()> {
+    let (lister, requests) = (session.clone(), graph.reads(wanted));
+    let listings: Vec<_> =
+        blocking(move || requests.iter().filter_map(|(_, request)| lister.listing(request).ok()).collect()).await?;
+    let files: Vec<_> =
+        listings.iter().flat_map(|listing| (0..listing.files.len()).map(|index| (listing.clone(), index))).collect();
+    let bytes = files.iter().map(|(listing, index)| listing.files[*index].stamp.size).sum();
+    session.control.begin(format!("Reading {}", counted(files.len() as u64, "file")), None, bytes);
+    let mut loads = Vec::new();
+    for (listing, index) in files {
+        let session = session.clone();
+        loads.push(blocking(move || session.control.checkpoint().map(|()| drop(session.load(&listing, index)))));
+    }
+    let outcomes: Vec<_> = stream::iter(loads).buffer_unordered(rayon::current_num_threads()).collect().await;
+    outcomes.into_iter().try_for_each(Result::flatten)
+}
+
+/// Runs blocking work, turning a panic into a notice.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Notice::internal)
+}

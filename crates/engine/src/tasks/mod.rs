@@ -1,0 +1,141 @@
+//! What each kind of job does once its workflow is planned.
+
+mod rows;
+mod run;
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use rowloom_plan::{Column, Notice, OpId, Result};
+use rowloom_workflow::{Compiled, Graph, compile};
+
+pub use rows::Rows;
+pub use run::run;
+
+use crate::query::{Goal, Query};
+use crate::session::Session;
+use crate::{Checked, CheckedNode, Failure, NodeCounts, Outcome, PortColumns, PortCount, Report, Status};
+
+/// A planned workflow.
+pub struct Work<'a> {
+    graph: &'a Graph,
+    compiled: Compiled,
+    session: &'a Session,
+}
+
+impl<'a> Work<'a> {
+    pub fn plan(graph: &'a Graph, wanted: &[usize], session: &'a Session) -> Result<Self> {
+        let compiled = compile(graph, wanted, session)?;
+        if let Some(notice) = compiled.notices().find(|notice| ends_the_job(notice)) {
+            return Err(Box::new(notice.clone()));
+        }
+        Ok(Self { graph, compiled, session })
+    }
+
+    fn query(&self) -> Query<'_> {
+        Query::new(&self.compiled.plan, self.session)
+    }
+
+    /// Every output port's operator, and every table that would be written.
+    fn results(&self) -> Vec<OpId> {
+        let nodes = self.compiled.nodes.iter();
+        nodes
+            .flat_map(|node| {
+                node.outputs
+                    .iter()
+                    .flatten()
+                    .copied()
+                    .chain(node.planned.sink.iter().flat_map(|sink| [sink.shown, sink.written]))
+            })
+            .collect()
+    }
+
+    fn diagnostics(&self) -> impl Iterator<Item = OpId> {
+        self.compiled.nodes.iter().flat_map(|node| node.planned.diagnostics.iter().copied())
+    }
+
+    /// The notices of planning and then `more`, each once, in the order of their nodes.
+    fn notices(&self, more: impl IntoIterator<Item = Notice>) -> Vec<Notice> {
+        let mut seen = HashSet::new();
+        let mut all: Vec<Notice> = self.compiled.notices().cloned().chain(more).collect();
+        all.retain(|notice| seen.insert((notice.node.clone(), notice.message.clone())));
+        all.sort_by_cached_key(|notice| {
+            self.graph.nodes.iter().position(|node| Some(&node.id) == notice.node.as_ref())
+        });
+        all
+    }
+
+    fn require_sound(&self) -> Outcome<()> {
+        if self.compiled.notices().any(Notice::is_error) { Err(Failure { notices: self.notices([]) }) } else { Ok(()) }
+    }
+
+    #[expect(clippy::boxed_local, reason = "notices are built boxed")]
+    fn failure(&self, fault: Box<Notice>) -> Failure {
+        Failure { notices: self.notices([*fault]) }
+    }
+
+    fn counts(&self, rows: impl Fn(OpId) -> Option<u64>) -> IndexMap<String, NodeCounts> {
+        let nodes = self.graph.nodes.iter().zip(&self.compiled.nodes).filter_map(|(node, compiled)| {
+            let ports = node.ports.outputs.iter().zip(compiled.outputs.as_ref()?);
+            let ports = ports.filter_map(|(port, op)| Some((port.clone(), PortCount { rows: rows(*op)? }))).collect();
+            Some((node.id.clone(), NodeCounts { ports }))
+        });
+        nodes.collect()
+    }
+}
+
+/// Whether a fault is the job's rather than one node's.
+fn ends_the_job(notice: &Notice) -> bool {
+    notice.is_cancellation() || notice.code.starts_with("cache.")
+}
+
+pub fn check(work: &Work) -> Checked {
+    let Work { graph, compiled, .. } = work;
+    let port = |name: &String, op: Option<OpId>| PortColumns {
+        name: name.clone(),
+        columns: op.map(|op| compiled.plan[op].fields.iter().map(Column::from).collect()),
+    };
+    let nodes = graph.nodes.iter().zip(&compiled.nodes).enumerate().map(|(place, (node, planned))| {
+        let inputs =
+            node.ports.inputs.iter().zip(&node.feeds).map(|(name, feed)| port(name, compiled.feed(*feed))).collect();
+        let outputs = node
+            .ports
+            .outputs
+            .iter()
+            .enumerate()
+            .map(|(index, name)| port(name, compiled.feed(Some((place, index)))))
+            .collect();
+        (node.id.clone(), CheckedNode { inputs, outputs, detected: planned.planned.detected.clone() })
+    });
+    Checked { nodes: nodes.collect(), notices: work.notices([]) }
+}
+
+/// Counts all that can be counted: when a node fails, the nodes that do not depend on it go on.
+pub fn count(work: &Work) -> Outcome<Report> {
+    let plan = &work.compiled.plan;
+    let (mut query, mut faults) = (work.query(), Vec::new());
+    let mut wanted: Vec<OpId> = work.results().into_iter().chain(work.diagnostics()).collect();
+    while let Err(fault) = query.reach(wanted.iter().copied().map(Goal::Count).collect()) {
+        let mut tainted = HashSet::new();
+        for id in plan.ids() {
+            if fault.node.as_ref() == Some(&plan[id].node)
+                || plan[id].inputs.iter().any(|input| tainted.contains(input))
+            {
+                tainted.insert(id);
+            }
+        }
+        if ends_the_job(&fault) || !wanted.iter().any(|op| tainted.contains(op)) {
+            return Err(work.failure(fault));
+        }
+        wanted.retain(|op| !tainted.contains(op));
+        faults.push(*fault);
+    }
+    let notices = work.notices(query.notices(wanted.clone()).into_iter().chain(faults));
+    let status = if notices.iter().any(Notice::is_error) { Status::Failed } else { Status::Ok };
+    Ok(Report {
+        status,
+        nodes: work.counts(|op| wanted.contains(&op).then(|| query.rows(op))),
+        outputs: Vec::new(),
+        notices,
+    })
+}

@@ -1,0 +1,68 @@
+//! The rows of one port, for `show` and previews.
+
+use std::ops::Range;
+
+use rowloom_connectors::{Cells, CsvFormatter};
+use rowloom_plan::{Column, Field, Notice, OpId, Result};
+
+use super::Work;
+use crate::query::{Goal, Query};
+use crate::{Outcome, PortName, Preview};
+
+/// A port that has been computed over all the data. Any of its rows can now be had without computing it again.
+pub struct Rows<'a> {
+    query: Query<'a>,
+    op: OpId,
+    pub fields: &'a [Field],
+    pub notices: Vec<Notice>,
+}
+
+impl<'a> Rows<'a> {
+    pub(crate) fn of(work: &'a Work, name: &PortName) -> Outcome<Self> {
+        let place = work.graph.find(&name.node)?;
+        let (node, compiled) = (&work.graph.nodes[place], &work.compiled.nodes[place]);
+        work.require_sound()?;
+        let op = match &compiled.planned.sink {
+            Some(sink) if name.port.as_ref().is_none_or(|port| node.ports.inputs.contains(port)) => Some(sink.shown),
+            _ => work
+                .compiled
+                .feed(Some((place, node.output_port(name.port.as_deref()).map_err(|fault| fault.at(&node.id))?))),
+        };
+        let op = op.ok_or_else(|| Notice::internal("a sound node has no plan"))?;
+        let mut query = work.query();
+        let goals = work.diagnostics().map(Goal::Count).chain([Goal::Pages(op)]).collect();
+        query.reach(goals).map_err(|fault| work.failure(fault))?;
+        let notices = work.notices(query.notices(work.diagnostics().chain([op])));
+        Ok(Self { query, op, fields: &work.compiled.plan[op].fields, notices })
+    }
+
+    pub fn total(&self) -> u64 {
+        self.query.rows(self.op)
+    }
+
+    pub fn columns(&self) -> Vec<Column> {
+        self.fields.iter().map(Column::from).collect()
+    }
+
+    /// Each cell in its text form.
+    pub fn texts(&self, rows: Range<u64>) -> Result<Vec<Vec<Option<String>>>> {
+        let cells: Vec<Cells> = self.query.page(self.op, rows)?.iter().map(Cells::of).collect();
+        let row = |row| {
+            cells
+                .iter()
+                .zip(self.fields)
+                .map(|(cells, field)| cells.get(row).text(field.dtype).map(String::from))
+                .collect()
+        };
+        Ok((0..cells.first().map_or(0, Cells::rows)).map(row).collect())
+    }
+
+    pub fn csv(&self, rows: Range<u64>, formatter: &CsvFormatter) -> Result<(Vec<u8>, rowloom_connectors::Guarded)> {
+        Ok(formatter.rows(&self.query.page(self.op, rows)?))
+    }
+
+    pub(crate) fn preview(&self, offset: u64, limit: u64) -> Result<Preview> {
+        let rows = self.texts(offset..offset.saturating_add(limit))?;
+        Ok(Preview { columns: self.columns(), rows, total_rows: Some(self.total()), notices: self.notices.clone() })
+    }
+}

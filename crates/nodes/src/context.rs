@@ -1,0 +1,95 @@
+//! What a node has to hand while it plans itself.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use rowloom_plan::{
+    ConversionSurvey, Field, Notice, OpId, Plan, ReadRequest, Result, SourceFiles, TypeName, TypeOverride,
+    WriteRequest, names,
+};
+
+use crate::Configured;
+
+pub type Overrides = IndexMap<String, TypeOverride>;
+
+/// The questions that only the data can answer. Types depend on every value, so planning has to ask.
+pub trait Data {
+    fn read(&self, request: &ReadRequest) -> Result<SourceFiles>;
+
+    /// Fails if this target may not be written, or another node of the workflow already writes it.
+    fn claim(&self, request: &WriteRequest, node: &str) -> Result<()>;
+
+    fn survey(&self, plan: &Plan, op: OpId, column: usize, to: TypeName) -> Result<ConversionSurvey>;
+}
+
+pub struct Input {
+    pub op: OpId,
+    /// The label, or else the id, of the node that it comes from.
+    pub label: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sink {
+    /// The rows that arrive at the node, which is what its preview shows.
+    pub shown: OpId,
+    /// The whole of what the target will hold.
+    pub written: OpId,
+    pub request: WriteRequest,
+}
+
+/// All that planning a node gives, besides the operators of its ports.
+#[derive(Clone, Debug, Default)]
+pub struct Planned {
+    pub notices: Vec<Notice>,
+    pub detected: BTreeMap<String, String>,
+    /// Operators that exist for their notices. Previews run them, and plain runs do not.
+    pub diagnostics: Vec<OpId>,
+    pub sink: Option<Sink>,
+}
+
+pub struct Context<'a> {
+    pub node: &'a str,
+    pub plan: &'a mut Plan,
+    pub data: &'a dyn Data,
+    pub inputs: Vec<Input>,
+    pub types: &'a Overrides,
+    pub planned: &'a mut Planned,
+}
+
+impl Context<'_> {
+    /// Plans a node, type overrides included.
+    pub fn plan_node(mut self, node: &dyn Configured) -> Result<Vec<OpId>> {
+        self.plan.enter_node(self.node);
+        let outputs = node.plan(&mut self)?;
+        self.override_types(outputs)
+    }
+
+    pub(crate) fn input(&self, port: usize) -> OpId {
+        self.inputs[port].op
+    }
+
+    pub(crate) fn fields(&self, op: OpId) -> &[Field] {
+        &self.plan[op].fields
+    }
+
+    pub(crate) fn find(&self, op: OpId, name: &str, setting: &str) -> Result<usize> {
+        names::find(self.fields(op), name).map_err(|fault| fault.setting(setting))
+    }
+
+    /// The positions of the named columns, each once.
+    pub(crate) fn find_each(&self, op: OpId, names: &[String], setting: &str) -> Result<Vec<usize>> {
+        let found: indexmap::IndexSet<usize> =
+            names.iter().map(|name| self.find(op, name, setting)).collect::<Result<_>>()?;
+        Ok(found.into_iter().collect())
+    }
+
+    /// The named columns, or all of them if none is named.
+    pub(crate) fn find_or_all(&self, op: OpId, names: &[String], setting: &str) -> Result<Vec<usize>> {
+        if names.is_empty() { Ok((0..self.fields(op).len()).collect()) } else { self.find_each(op, names, setting) }
+    }
+
+    #[expect(clippy::boxed_local, reason = "notices are built boxed")]
+    pub(crate) fn notify(&mut self, notice: Box<Notice>) {
+        self.planned.notices.push(*notice);
+    }
+}

@@ -1,0 +1,237 @@
+//! Adding to a file that exists: the table that `append`, `upsert` and `sync` leave in it.
+//!
+//! Rows that stay are carried over as the text in their cells, so that `1.5` does not become `1.50`.
+
+use rowloom_plan::{
+    Check, DataType, Expr, Function, Notice, OpId, ReadOptions, ReadRequest, Result, SourceFile, WriteRequest, quoted,
+    quoted_list,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::node::missing;
+use crate::stack::partition_columns;
+use crate::{Context, Input};
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Mode {
+    #[default]
+    #[schemars(title = "Replace it")]
+    Replace,
+    #[schemars(title = "Add rows at the end")]
+    Append,
+    #[schemars(title = "Add or update by key")]
+    Upsert,
+    #[schemars(title = "Add, update and delete by key")]
+    Sync,
+}
+
+pub(crate) struct Merge<'a> {
+    pub mode: Mode,
+    pub key: &'a [String],
+    pub allow_empty: bool,
+}
+
+impl Merge<'_> {
+    /// Gives the input, checked, and all that the target will hold.
+    pub fn plan(&self, context: &mut Context, mut input: OpId, request: &mut WriteRequest) -> Result<(OpId, OpId)> {
+        if self.mode == Mode::Replace {
+            return Ok((input, input));
+        }
+        if self.mode != Mode::Append {
+            input = self.checked_input(context, input)?;
+        }
+        let as_text = request.format.is_delimited();
+        let files = read_target(context, request, as_text)?;
+        request.merged_with = Some(target(request, as_text));
+        let Some(first) = files.first() else { return Ok((input, input)) };
+        request.delimiter = request.delimiter.or(first.loaded.conventions.delimiter);
+        let old = stacked(context, &files, as_text);
+        let new = conform(context, input, old, request)?;
+        let written = if self.mode == Mode::Append {
+            context.plan.union(new.tables.into())
+        } else {
+            let typed = if as_text { stacked(context, &read_target(context, request, false)?, false) } else { old };
+            self.by_key(context, input, typed, &new, request)?
+        };
+        Ok((input, written))
+    }
+
+    fn checked_input(&self, context: &mut Context, mut input: OpId) -> Result<OpId> {
+        if self.key.is_empty() {
+            return Err(missing("key", "Choose the key columns that identify a row."));
+        }
+        let key = context.find_each(input, self.key, "key")?;
+        for index in &key {
+            let name = &context.fields(input)[*index].name;
+            let message = format!("The key {} is null in {}.", quoted(name), Check::ROWS);
+            let notice = Notice::error("output.null_key", message)
+                .setting("key")
+                .column(name)
+                .hint("Fill those keys in, or choose another key.");
+            input = context
+                .plan
+                .check(input, Check::rows(context.plan.column(input, *index).null_test(), Vec::new(), notice));
+        }
+        let message =
+            format!("The key {} repeats, so it does not identify one row. Repeats: {}.", Check::EXAMPLE, Check::ROWS);
+        let notice = Notice::error("output.repeated_key", message)
+            .setting("key")
+            .hint("Put a Unique before this Output, or add columns to the key.");
+        let values = key.iter().map(|index| context.plan.column(input, *index)).collect();
+        input = context.plan.check_unique(input, values, true, key, notice);
+        if self.mode == Mode::Sync && !self.allow_empty {
+            let notice = Notice::error(
+                "output.empty",
+                "The input has no rows, so sync would delete every row, and allow_empty is off.",
+            )
+            .setting("allow_empty")
+            .hint("Turn on allow_empty if that is what you want.");
+            input = context
+                .plan
+                .check(input, Check { allowed: 1..=u64::MAX, ..Check::rows(Expr::boolean(true), Vec::new(), notice) });
+        }
+        Ok(input)
+    }
+
+    /// Updated rows keep their places, and new ones follow.
+    fn by_key(
+        &self,
+        context: &mut Context,
+        input: OpId,
+        typed_old: OpId,
+        conformed: &Conformed,
+        request: &WriteRequest,
+    ) -> Result<OpId> {
+        let [old, new] = conformed.tables;
+        let width = context.fields(old).len();
+        // Keys match by value where both sides have a type for that, and otherwise as written.
+        let (mut old_keys, mut new_keys) = (Vec::new(), Vec::new());
+        for name in self.key {
+            let (in_old, in_new, place) = (
+                context.find(typed_old, name, "key")?,
+                context.find(input, name, "key")?,
+                context.find(old, name, "key")?,
+            );
+            let (old_type, new_type) = (context.fields(typed_old)[in_old].dtype, context.fields(input)[in_new].dtype);
+            if let Some(common) = old_type.common(new_type).filter(|common| *common != DataType::Text) {
+                old_keys.push(Expr::column(width + in_old, old_type).promoted(common, name));
+                new_keys.push(Expr::column(width + in_new, new_type).promoted(common, name));
+            } else {
+                let guarded = |value: Expr| match request.format.is_delimited() && !request.verbatim {
+                    true => Expr::call(Function::GuardFormula, vec![value], DataType::Text),
+                    false => value,
+                };
+                old_keys.push(guarded(context.plan.column(old, place)));
+                new_keys.push(guarded(context.plan.column(new, place)));
+            }
+        }
+        let plan = &mut *context.plan;
+        let (old, new) = (plan.zip(old, typed_old), plan.zip(new, input));
+        let message = format!(
+            "The key {} repeats in {}, so it does not identify one row there.",
+            Check::EXAMPLE,
+            quoted(&request.path)
+        );
+        let notice = Notice::error("output.repeated_key", message)
+            .setting("key")
+            .hint("Add columns to the key, or replace the file once.");
+        let quote = (0..width).filter(|index| self.key.contains(&plan[old].fields[*index].name)).collect();
+        let old = plan.check_unique(old, old_keys.clone(), false, quote, notice);
+
+        let matching = plan.matching([old, new], [old_keys, new_keys], false);
+        let matched = plan.marker(matching.join);
+        let staying = if self.mode == Mode::Sync { plan.filter(matching.join, matched.clone()) } else { matching.join };
+        let mut columns = plan.columns(staying);
+        columns.truncate(width);
+        for (index, (_, value)) in columns.iter_mut().enumerate().filter(|(index, _)| conformed.in_input[*index]) {
+            let updated = plan.column(staying, matching.right_start + index);
+            *value = Expr::call(Function::If, vec![matched.clone(), updated, value.clone()], value.dtype);
+        }
+        let (staying, added) = (plan.project(staying, columns), plan.right_orphans(&matching));
+        let added = plan.select(added, 0..width);
+        Ok(plan.union(vec![staying, added]))
+    }
+}
+
+fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
+    let options =
+        ReadOptions { format: Some(request.format), delimiter: request.delimiter, all_text, ..ReadOptions::default() };
+    ReadRequest { path: request.path.clone(), partitions: Vec::new(), options, is_target: true }
+}
+
+fn read_target(context: &Context, request: &WriteRequest, all_text: bool) -> Result<Vec<SourceFile>> {
+    let mend = "Rowloom adds only to a plain table in UTF-8. Mend the file, or write to another.";
+    let files = context
+        .data
+        .read(&target(request, all_text))
+        .map_err(|fault| if fault.is_cancellation() { fault } else { fault.setting("mode").hint(mend) })?
+        .files;
+    match files.iter().find_map(|file| {
+        file.loaded.notices.iter().find(|notice| notice.code == "source.title" || notice.code == "source.as_text")
+    }) {
+        Some(lossy) => {
+            let message = format!("{} cannot be rewritten without loss. {}", quoted(&request.path), lossy.message);
+            Err(Notice::error("output.not_plain", message).setting("mode").hint(mend))
+        }
+        None => Ok(files),
+    }
+}
+
+fn stacked(context: &mut Context, files: &[SourceFile], as_text: bool) -> OpId {
+    let scan = |file: &SourceFile| Input {
+        op: context.plan.scan(file.table, file.loaded.fields.clone()),
+        label: file.name.clone(),
+    };
+    let inputs: Vec<Input> = files.iter().map(scan).collect();
+    let lanes = context.lanes_by_name(&inputs, str::to_owned);
+    let folders = partition_columns(files, |_| as_text);
+    context.stack(&inputs, &lanes, |place| {
+        folders.iter().map(|(name, values)| (name.clone(), values[place].clone())).collect()
+    })
+}
+
+/// The target's rows and the input's, with the same columns and types.
+struct Conformed {
+    tables: [OpId; 2],
+    in_input: Vec<bool>,
+}
+
+fn conform(context: &mut Context, input: OpId, old: OpId, request: &WriteRequest) -> Result<Conformed> {
+    let sides = [(old, request.path.clone()), (input, "the input".to_owned())].map(|(op, label)| Input { op, label });
+    let lanes = context.lanes_by_name(&sides, str::to_owned);
+    let uneven = quoted_list(lanes.iter().filter(|lane| !lane.is_everywhere()).map(|lane| &lane.name));
+    if !lanes.iter().any(|lane| lane.is_everywhere()) {
+        let message = format!("{} has none of the input's columns.", quoted(&request.path));
+        return Err(Notice::error("output.columns_differ", message)
+            .setting("mode")
+            .hint("Check the path, or replace the file."));
+    }
+    if !uneven.is_empty() {
+        let message =
+            format!("{} and the input do not both have {uneven}. The gaps are left empty.", quoted(&request.path));
+        context.notify(
+            Notice::warning("output.columns_differ", message)
+                .setting("mode")
+                .hint("If a column was renamed, rename it back with Manage Columns."),
+        );
+    }
+    let mut types = Vec::new();
+    for lane in &lanes {
+        let [was, is] = [0, 1]
+            .map(|side| lane.from[side].map_or(DataType::Empty, |index| context.fields(sides[side].op)[index].dtype));
+        let is_text =
+            request.format.is_delimited() && lane.from[0].is_some() || request.partition_by.contains(&lane.name);
+        types.push(was.common(is).or(is_text.then_some(DataType::Text)).ok_or_else(|| {
+            let message =
+                format!("Column {} is {was} in {}, but {is} in the input.", quoted(&lane.name), quoted(&request.path));
+            Notice::error("output.type_differs", message)
+                .setting("mode")
+                .column(&lane.name)
+                .hint(format!("Set the column's type to {was}, or replace the file."))
+        })?);
+    }
+    let tables = [0, 1].map(|side| context.aligned(sides[side].op, side, &lanes, &types, Vec::new()));
+    Ok(Conformed { tables, in_input: lanes.iter().map(|lane| lane.from[1].is_some()).collect() })
+}

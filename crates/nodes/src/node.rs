@@ -1,0 +1,168 @@
+//! What a node is: a settings struct that knows its ports and can plan itself.
+
+use rowloom_plan::{Notice, OpId, ReadRequest, Result, names, quoted};
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value as Json};
+use utoipa::ToSchema;
+
+use crate::{Context, Overrides, Parameters, schema};
+
+/// A node's settings. Its doc comments are its help, and its schema makes its form.
+/// Every setting has a default, so that a half-filled node still has ports.
+pub(crate) trait Node: Configured + DeserializeOwned + JsonSchema + Default + 'static {
+    const NAME: &'static str;
+    const TITLE: &'static str;
+    const CATEGORY: &'static str;
+    const EXAMPLES: &'static [Example];
+}
+
+/// A node with its settings filled in.
+pub trait Configured: Send + Sync {
+    fn ports(&self) -> Ports {
+        Ports::new(&["in"], &["out"])
+    }
+
+    /// A few words for the node's card.
+    fn summary(&self) -> String;
+
+    /// Finds the faults that show in the settings alone.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// What it will read, so that all reading can start at once.
+    fn reads(&self, _types: &Overrides) -> Option<ReadRequest> {
+        None
+    }
+
+    /// Gives one operator for each output port.
+    fn plan(&self, context: &mut Context) -> Result<Vec<OpId>>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Ports {
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+}
+
+impl Ports {
+    pub fn new(inputs: &[impl ToString], outputs: &[&str]) -> Self {
+        Self {
+            inputs: inputs.iter().map(ToString::to_string).collect(),
+            outputs: outputs.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+/// Shown in the reference and run as a test. Each table is CSV, under the name of a port or, with a dot, of a file.
+pub struct Example {
+    pub title: &'static str,
+    pub config: &'static str,
+    pub given: &'static [(&'static str, &'static str)],
+    pub gives: &'static [(&'static str, &'static str)],
+}
+
+/// An entry of the catalogue.
+pub struct NodeType {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub category: &'static str,
+    pub examples: &'static [Example],
+    schema: fn() -> Json,
+    blank: fn() -> Box<dyn Configured>,
+    parse: fn(Json) -> Parsed,
+}
+
+type Parsed = std::result::Result<Box<dyn Configured>, serde_path_to_error::Error<serde_json::Error>>;
+
+#[derive(Serialize, ToSchema)]
+pub struct NodeInfo {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub title: String,
+    pub category: String,
+    pub summary: String,
+    /// The ports under default settings.
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    /// A JSON Schema of the settings.
+    #[schema(value_type = HashMap<String, Value>)]
+    pub schema: Json,
+}
+
+impl NodeType {
+    pub(crate) const fn of<N: Node>() -> Self {
+        Self {
+            name: N::NAME,
+            title: N::TITLE,
+            category: N::CATEGORY,
+            examples: N::EXAMPLES,
+            schema: schema::of::<N>,
+            blank: || Box::new(N::default()),
+            parse: |config| Ok(Box::new(serde_path_to_error::deserialize::<_, N>(config)?)),
+        }
+    }
+
+    pub fn info(&self) -> NodeInfo {
+        let (schema, Ports { inputs, outputs }) = ((self.schema)(), (self.blank)().ports());
+        let summary =
+            schema["description"].as_str().and_then(|help| help.split("\n\n").next()).unwrap_or_default().to_owned();
+        NodeInfo {
+            name: self.name.into(),
+            title: self.title.into(),
+            category: self.category.into(),
+            summary,
+            inputs,
+            outputs,
+            schema,
+        }
+    }
+
+    /// Reads the settings, with parameters filled in. Settings that are wrong are reported and left at their
+    /// defaults, so that the node keeps its ports and wires while the user mends them.
+    pub fn configure(&self, config: &Map<String, Json>, parameters: &Parameters) -> (Box<dyn Configured>, Vec<Notice>) {
+        let (mut sound, mut faults) = (Map::new(), Vec::new());
+        for (setting, value) in config.iter().filter(|(_, value)| !value.is_null()) {
+            match parameters.fill(value).and_then(|value| self.check_setting(setting, value)) {
+                Ok(value) => _ = sound.insert(setting.clone(), value),
+                Err(fault) => faults.push(*fault.setting(setting)),
+            }
+        }
+        let node = (self.parse)(sound.into()).unwrap_or_else(|_| (self.blank)());
+        if faults.is_empty() {
+            faults.extend(node.validate().err().map(|fault| *fault));
+        }
+        (node, faults)
+    }
+
+    fn check_setting(&self, setting: &str, value: Json) -> Result<Json> {
+        let Err(fault) = (self.parse)(Map::from_iter([(setting.to_owned(), value.clone())]).into()) else {
+            return Ok(value);
+        };
+        let schema = (self.schema)();
+        let known: Vec<&str> =
+            schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+        Err(if known.contains(&setting) {
+            let reason = fault.inner().to_string().replace("variant", "choice").replace("a sequence", "a list");
+            let help = schema["properties"][setting]["description"].as_str().unwrap_or_default();
+            Notice::error("config.invalid", format!("The setting {} is wrong: {reason}.", fault.path()))
+                .example(&value.to_string())
+                .hint(help)
+        } else {
+            Notice::error("config.unknown", format!("{} has no setting {}.", self.title, quoted(setting)))
+                .hint(names::suggestion(setting, known.into_iter(), "settings"))
+        })
+    }
+}
+
+/// The error of a node that is not finished yet.
+pub(crate) fn missing(setting: &str, what_to_do: &str) -> Box<Notice> {
+    Notice::error("config.missing", what_to_do)
+        .setting(setting)
+        .hint(format!("The setting {} is empty.", quoted(setting)))
+}
+
+pub(crate) fn invalid(setting: &str, message: impl Into<String>) -> Box<Notice> {
+    Notice::error("config.invalid", message).setting(setting)
+}

@@ -1,0 +1,110 @@
+use rowloom_plan::cell::Conventions;
+use rowloom_plan::{Format, OpId, Result, WriteRequest};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::source::{delimiter_byte, file_name};
+use crate::merge::{Merge, Mode};
+use crate::node::{Node, invalid, missing};
+use crate::{Configured, Context, Example, Ports, Sink};
+
+/// Writes a table to a file.
+///
+/// Nothing is replaced until the whole run has succeeded. CSV is written as UTF-8.
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["path"]))]
+pub struct Output {
+    /// The file to write, relative to the workflow. Missing folders are made.
+    #[schemars(title = "File", extend("x-widget" = "output-path"))]
+    path: String,
+    /// What becomes of the rows that the file already holds.
+    #[schemars(title = "If it exists")]
+    mode: Mode,
+    /// The columns that identify a row. They may not be null or repeat.
+    #[schemars(extend("x-column" = "in", "x-when" = {"setting": "mode", "is": ["upsert", "sync"]}))]
+    key: Vec<String>,
+    /// Lets `sync` delete every row when the input has none.
+    #[schemars(title = "Allow an empty input", extend("x-when" = {"setting": "mode", "is": ["sync"]}))]
+    allow_empty: bool,
+    /// The character between cells: a comma, or a tab in TSV, unless set or the file being added to has another.
+    #[schemars(title = "Separator", extend("x-advanced" = true, "x-suggestions" = [
+        {"value": ",", "label": "Comma"}, {"value": ";", "label": "Semicolon"},
+        {"value": "\t", "label": "Tab"}, {"value": "|", "label": "Pipe"}]))]
+    delimiter: Option<String>,
+    /// Writes text such as `=A1` to CSV as it is. Otherwise it gets a leading `'`, so that a spreadsheet does not run it.
+    #[schemars(title = "Leave formula-like text as it is", extend("x-advanced" = true))]
+    verbatim: bool,
+    /// Makes the path a folder, with a subfolder such as `year=2026` for each value of these columns.
+    #[schemars(extend("x-column" = "in", "x-advanced" = true))]
+    partition_by: Vec<String>,
+    /// The days after which `rowloom clean` may delete the output, if it is unchanged.
+    #[schemars(title = "Keep for (days)", range(min = 1), extend("x-advanced" = true))]
+    lifecycle_days: Option<u32>,
+    /// The kind of file. It is told from the extension when left empty, and a partitioned folder with none is Parquet.
+    #[schemars(extend("x-advanced" = true))]
+    format: Option<Format>,
+}
+
+impl Node for Output {
+    const NAME: &str = "output";
+    const TITLE: &str = "Output";
+    const CATEGORY: &str = "In and out";
+    const EXAMPLES: &[Example] = &[
+        Example {
+            title: "Write a CSV file that is safe to open in a spreadsheet",
+            config: r#"{"path": "out/notes.csv"}"#,
+            given: &[("in", "id,note\n1,=A1\n2,+1 408 555 0100")],
+            gives: &[("out/notes.csv", "id,note\n1,'=A1\n2,+1 408 555 0100")],
+        },
+        Example {
+            title: "Update a file by key",
+            config: r#"{"path": "stock.csv", "mode": "upsert", "key": ["sku"]}"#,
+            given: &[("stock.csv", "sku,units\nA1,5\nB2,7"), ("in", "sku,units\nC3,1\nA1,4")],
+            gives: &[("stock.csv", "sku,units\nA1,4\nB2,7\nC3,1")],
+        },
+    ];
+}
+
+impl Configured for Output {
+    fn ports(&self) -> Ports {
+        Ports::new(&["in"], &[])
+    }
+
+    fn summary(&self) -> String {
+        file_name(&self.path).to_owned()
+    }
+
+    fn validate(&self) -> Result<()> {
+        if self.path.is_empty() {
+            return Err(missing("path", "Choose a file to write."));
+        }
+        if self.lifecycle_days == Some(0) {
+            return Err(invalid("lifecycle_days", "lifecycle_days must be 1 or more.").hint("Leave it empty to keep the output for good."));
+        }
+        Ok(())
+    }
+
+    fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
+        let shown = context.with_overrides(context.input(0), &Conventions::default())?;
+        let chosen = Format::choose(self.format, &self.path);
+        let format = if self.partition_by.is_empty() { chosen? } else { chosen.unwrap_or(Format::Parquet) };
+        let partition_by = context.find_each(shown, &self.partition_by, "partition_by")?;
+        if partition_by.len() == context.fields(shown).len() {
+            return Err(invalid("partition_by", "Every column is a partition, which leaves nothing for the files.").hint("Partition by fewer columns."));
+        }
+        let mut request = WriteRequest {
+            path: self.path.clone(),
+            format,
+            delimiter: delimiter_byte(self.delimiter.as_deref())?,
+            verbatim: self.verbatim,
+            partition_by: partition_by.iter().map(|index| context.fields(shown)[*index].name.clone()).collect(),
+            lifecycle_days: self.lifecycle_days,
+            merged_with: None,
+        };
+        context.data.claim(&request, context.node)?;
+        let (shown, written) = Merge { mode: self.mode, key: &self.key, allow_empty: self.allow_empty }.plan(context, shown, &mut request)?;
+        context.planned.sink = Some(Sink { shown, written, request });
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,122 @@
+//! Stacking tables: lining up their columns and finding each one's common type. Union and folders share it.
+
+use indexmap::{IndexMap, IndexSet};
+use rowloom_plan::cell::Reading;
+use rowloom_plan::{DataType, Expr, Notice, OpId, Result, SourceFile, names, quoted};
+
+use crate::{Context, Input};
+
+/// One column of the result, and where each input has it.
+pub(crate) struct Lane {
+    pub name: String,
+    pub from: Vec<Option<usize>>,
+}
+
+impl Lane {
+    pub fn is_everywhere(&self) -> bool {
+        self.from.iter().all(Option::is_some)
+    }
+}
+
+impl Context<'_> {
+    /// Lines up columns whose names have the same `key`, in the order first seen.
+    pub(crate) fn lanes_by_name(&self, inputs: &[Input], key: impl Fn(&str) -> String) -> Vec<Lane> {
+        let mut lanes = IndexMap::new();
+        for (place, input) in inputs.iter().enumerate() {
+            for (index, field) in self.fields(input.op).iter().enumerate() {
+                let lane = lanes
+                    .entry(key(&field.name))
+                    .or_insert_with(|| Lane { name: field.name.clone(), from: vec![None; inputs.len()] });
+                lane.from[place] = Some(index);
+            }
+        }
+        lanes.into_values().collect()
+    }
+
+    /// Lines up columns by position, each named by the first input that has it.
+    pub(crate) fn lanes_by_position(&self, inputs: &[Input]) -> Vec<Lane> {
+        let name_at =
+            |index: usize| inputs.iter().find_map(|input| Some(self.fields(input.op).get(index)?.name.clone()));
+        let names = names::make_distinct((0..).map_while(name_at).collect(), "");
+        let from = |index| inputs.iter().map(|input| (index < self.fields(input.op).len()).then_some(index)).collect();
+        names.into_iter().enumerate().map(|(index, name)| Lane { name, from: from(index) }).collect()
+    }
+
+    /// Stacks the inputs. `more` gives further columns for the input at a place; they must have the same types for all.
+    pub(crate) fn stack(
+        &mut self,
+        inputs: &[Input],
+        lanes: &[Lane],
+        more: impl Fn(usize) -> Vec<(String, Expr)>,
+    ) -> OpId {
+        let types: Vec<DataType> = lanes.iter().map(|lane| self.lane_type(inputs, lane)).collect();
+        let parts = inputs
+            .iter()
+            .enumerate()
+            .map(|(place, input)| self.aligned(input.op, place, lanes, &types, more(place)))
+            .collect();
+        self.plan.union(parts)
+    }
+
+    /// The input at `place`, with a column of the given type for every lane.
+    pub(crate) fn aligned(
+        &mut self,
+        op: OpId,
+        place: usize,
+        lanes: &[Lane],
+        types: &[DataType],
+        more: Vec<(String, Expr)>,
+    ) -> OpId {
+        let value = |lane: &Lane, dtype| match lane.from[place] {
+            Some(index) => self.plan.column(op, index).promoted(dtype, &lane.name),
+            None => Expr::null(dtype),
+        };
+        let columns =
+            lanes.iter().zip(types).map(|(lane, dtype)| (lane.name.clone(), value(lane, *dtype))).chain(more).collect();
+        self.plan.project(op, columns)
+    }
+
+    fn lane_type(&mut self, inputs: &[Input], lane: &Lane) -> DataType {
+        let present = inputs
+            .iter()
+            .zip(&lane.from)
+            .filter_map(|(input, from)| Some((input, self.fields(input.op)[(*from)?].dtype)));
+        if let Some(common) = DataType::common_of(present.clone().map(|(_, dtype)| dtype)) {
+            return common;
+        }
+        let mut first_of_each_type = IndexMap::new();
+        for (input, dtype) in present.filter(|(_, dtype)| *dtype != DataType::Empty) {
+            first_of_each_type
+                .entry(dtype.to_string())
+                .or_insert_with(|| format!("{dtype} in {}", quoted(&input.label)));
+        }
+        let clash = first_of_each_type.into_values().collect::<Vec<_>>().join(" and ");
+        let message = format!("Column {} became text, because it is {clash}.", quoted(&lane.name));
+        let hint = "Set its type to Text in each input to keep the cells as written, or force one type here.";
+        self.notify(Notice::warning("union.text_fallback", message).column(&lane.name).hint(hint));
+        DataType::Text
+    }
+}
+
+/// Refuses a made-up column whose name is already taken.
+pub(crate) fn ensure_free<'a>(name: &str, mut taken: impl Iterator<Item = &'a str>, setting: &str) -> Result<()> {
+    if taken.any(|other| other == name) {
+        let message = format!("There is already a column {}.", quoted(name));
+        return Err(Notice::error("column.clash", message)
+            .column(name)
+            .setting(setting)
+            .hint(format!("Choose another name for {setting}.")));
+    }
+    Ok(())
+}
+
+/// For each key in the names of partition folders, its value for each file.
+pub(crate) fn partition_columns(files: &[SourceFile], as_text: impl Fn(&str) -> bool) -> Vec<(String, Vec<Expr>)> {
+    let keys: IndexSet<&String> = files.iter().flat_map(|file| file.partition.keys()).collect();
+    let column = |key: &String| {
+        let cells: Vec<&str> = files.iter().map(|file| file.partition.get(key).map_or("", String::as_str)).collect();
+        let reading = if as_text(key) { Reading::TEXT } else { Reading::of(&cells) };
+        (key.clone(), cells.iter().map(|cell| Expr::literal(reading.read(cell).into_owned(), reading.dtype)).collect())
+    };
+    keys.into_iter().map(column).collect()
+}

@@ -1,0 +1,186 @@
+//! What a column's cells say about its type. Evidence from parts of a column merges, so parts are read in parallel.
+
+use super::number::{self, Number, Spelling};
+use super::temporal::{self, Moment};
+use super::{DateOrder, DecimalMark, parse_boolean};
+use crate::{DataType, MAX_DIGITS};
+
+/// More places than this mark a column as the output of floating-point arithmetic.
+const MOST_DECIMAL_PLACES: i32 = 12;
+
+/// Each way of reading the column stays possible until a cell rules it out.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    pub(super) has_values: bool,
+    /// Some cell holds only spaces: null among numbers or dates, but kept in text.
+    pub(super) has_spaces: bool,
+    pub(super) boolean: bool,
+    pub(super) time: bool,
+    /// By [`DecimalMark`].
+    pub(super) numbers: [Option<Numbers>; 2],
+    /// By [`DateOrder`].
+    pub(super) moments: [Option<Moments>; 2],
+    /// The first cell whose value depends on the decimal mark or the date order.
+    pub(super) two_way: Option<Box<str>>,
+    /// The first cell with a two-digit year.
+    pub(super) short_year: Option<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Numbers {
+    places: i32,
+    whole_digits: i32,
+    fraction: bool,
+    exponent: bool,
+    spaced: bool,
+    not_a_float: bool,
+}
+
+impl Numbers {
+    fn of(number: Number, spelling: Spelling, already_not_a_float: bool) -> Self {
+        Self {
+            places: number.scale.max(0),
+            whole_digits: number.digits() - number.scale,
+            fraction: spelling.fraction,
+            exponent: spelling.exponent,
+            spaced: spelling.spaced,
+            not_a_float: already_not_a_float || number.exact_float().is_none(),
+        }
+    }
+
+    fn merge(self, other: Self) -> Self {
+        Self {
+            places: self.places.max(other.places),
+            whole_digits: self.whole_digits.max(other.whole_digits),
+            fraction: self.fraction || other.fraction,
+            exponent: self.exponent || other.exponent,
+            spaced: self.spaced || other.spaced,
+            not_a_float: self.not_a_float || other.not_a_float,
+        }
+    }
+
+    pub(super) fn dtype(self) -> Option<DataType> {
+        if (self.exponent || self.places > MOST_DECIMAL_PLACES) && !self.not_a_float {
+            Some(DataType::Float)
+        } else if self.fraction || self.exponent {
+            (self.whole_digits + self.places <= MAX_DIGITS.into())
+                .then_some(DataType::Decimal { scale: self.places as u8 })
+        } else {
+            // With no fraction anywhere, `612 345 678` is as likely a phone number.
+            (!self.spaced).then_some(DataType::Integer)
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moments {
+    pub(super) dtype: DataType,
+    /// No cell that can be read two ways is written other than with dots.
+    pub(super) dotted: bool,
+}
+
+impl Moments {
+    fn merge(self, other: Self) -> Option<Self> {
+        Some(Self { dtype: self.dtype.common(other.dtype)?, dotted: self.dotted && other.dotted })
+    }
+}
+
+impl Default for Evidence {
+    fn default() -> Self {
+        Self {
+            has_values: false,
+            has_spaces: false,
+            boolean: true,
+            time: true,
+            numbers: [Some(Numbers::default()); 2],
+            moments: [Some(Moments { dtype: DataType::Empty, dotted: true }); 2],
+            two_way: None,
+            short_year: None,
+        }
+    }
+}
+
+impl Evidence {
+    pub fn of<'a>(cells: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut evidence = Self::default();
+        for cell in cells {
+            evidence.observe(cell);
+            if evidence.is_only_text() {
+                break;
+            }
+        }
+        evidence
+    }
+
+    pub fn observe(&mut self, raw: &str) {
+        let cell = raw.trim();
+        if cell.is_empty() {
+            self.has_spaces |= !raw.is_empty();
+            return;
+        }
+        self.has_values = true;
+        self.boolean = self.boolean && parse_boolean(cell).is_some();
+        self.time = self.time && temporal::parse_time(cell).is_some();
+        if self.numbers.iter().any(Option::is_some) {
+            self.observe_number(cell);
+        }
+        if self.moments.iter().any(Option::is_some) {
+            self.observe_moment(cell);
+        }
+    }
+
+    fn observe_number(&mut self, cell: &str) {
+        let read = DecimalMark::BOTH.map(|mark| self.numbers[mark as usize].and_then(|_| number::parse(cell, mark)));
+        match read {
+            [Some((point, _)), Some((comma, _))] if point != comma => {
+                _ = self.two_way.get_or_insert_with(|| cell.into())
+            }
+            // `192.168.100.200` is an address before it is a number.
+            [None, Some(_)] if cell.parse::<std::net::Ipv4Addr>().is_ok() => return self.numbers = [None; 2],
+            _ => {}
+        }
+        for (numbers, read) in self.numbers.iter_mut().zip(read) {
+            *numbers = numbers
+                .zip(read)
+                .map(|(so_far, (number, spelling))| so_far.merge(Numbers::of(number, spelling, so_far.not_a_float)));
+        }
+    }
+
+    fn observe_moment(&mut self, cell: &str) {
+        let read =
+            DateOrder::BOTH.map(|order| self.moments[order as usize].and_then(|_| temporal::parse_moment(cell, order)));
+        let two_way = matches!(read, [Some(day_first), Some(month_first)] if day_first != month_first);
+        if two_way {
+            self.two_way.get_or_insert_with(|| cell.into());
+        }
+        if read.iter().flatten().any(|moment| moment.short_year) {
+            self.short_year.get_or_insert_with(|| cell.into());
+        }
+        let shape = |moment: Moment| Moments { dtype: moment.dtype(), dotted: moment.dotted || !two_way };
+        for (moments, read) in self.moments.iter_mut().zip(read) {
+            *moments = moments.zip(read).and_then(|(so_far, moment)| so_far.merge(shape(moment)));
+        }
+    }
+
+    /// Adds the evidence of later cells.
+    pub fn merge(&mut self, later: Self) {
+        self.has_values |= later.has_values;
+        self.has_spaces |= later.has_spaces;
+        self.boolean &= later.boolean;
+        self.time &= later.time;
+        for way in 0..2 {
+            self.numbers[way] = self.numbers[way].zip(later.numbers[way]).map(|(a, b)| a.merge(b));
+            self.moments[way] = self.moments[way].zip(later.moments[way]).and_then(|(a, b)| a.merge(b));
+        }
+        self.two_way = self.two_way.take().or(later.two_way);
+        self.short_year = self.short_year.take().or(later.short_year);
+    }
+
+    /// Nothing that follows can change the outcome.
+    pub fn is_only_text(&self) -> bool {
+        !self.boolean
+            && !self.time
+            && self.numbers.iter().all(Option::is_none)
+            && self.moments.iter().all(Option::is_none)
+    }
+}

@@ -1,0 +1,127 @@
+//! What nodes ask to have read and written, and what they are told in return.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::cell::{Conventions, DateOrder, DecimalMark};
+use crate::{Field, Hash, Notice, Result, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    #[schemars(title = "CSV")]
+    Csv,
+    #[schemars(title = "Tab-separated")]
+    Tsv,
+    #[schemars(title = "Text")]
+    Txt,
+    #[schemars(title = "Parquet")]
+    Parquet,
+}
+
+impl Format {
+    pub fn by_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "csv" => Some(Self::Csv),
+            "tsv" | "tab" => Some(Self::Tsv),
+            "txt" => Some(Self::Txt),
+            "parquet" | "pq" => Some(Self::Parquet),
+            _ => None,
+        }
+    }
+
+    /// The format that was set, or else the one that the extension names.
+    pub fn choose(set: Option<Self>, path: &str) -> Result<Self> {
+        set.or_else(|| Self::by_extension(Path::new(path))).ok_or_else(|| {
+            Notice::error("format.unknown", format!("The format of {} cannot be told from its name.", quoted(path)))
+                .setting("format")
+                .hint("Use a name that ends in .csv, .tsv, .txt or .parquet, or set format.")
+        })
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Csv => "csv",
+            Self::Tsv => "tsv",
+            Self::Txt => "txt",
+            Self::Parquet => "parquet",
+        }
+    }
+
+    pub fn is_delimited(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::Txt)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ReadRequest {
+    /// A file, a folder or a pattern, relative to the workflow.
+    pub path: String,
+    pub partitions: Vec<String>,
+    pub options: ReadOptions,
+    /// The path is an Output's, so it is never a pattern and need not exist.
+    pub is_target: bool,
+}
+
+/// Everything but a file's bytes that decides the table read from it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ReadOptions {
+    pub format: Option<Format>,
+    pub delimiter: Option<u8>,
+    pub no_header: bool,
+    pub skip_rows: Option<u64>,
+    pub encoding: Option<String>,
+    pub date_order: Option<DateOrder>,
+    pub decimal_mark: Option<DecimalMark>,
+    pub null_values: Vec<String>,
+    /// Columns whose cells are wanted as they stand in the file.
+    pub text_columns: Vec<String>,
+    /// Wants every cell as it stands, and every column, even one with no name and no values.
+    pub all_text: bool,
+}
+
+/// A file that has been read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Loaded {
+    pub fields: Vec<Field>,
+    pub notices: Vec<Notice>,
+    pub conventions: Conventions,
+    /// The values found for settings that were left open.
+    pub detected: BTreeMap<String, String>,
+}
+
+/// The files that a path means.
+#[derive(Clone, Debug)]
+pub struct SourceFiles {
+    pub files: Vec<SourceFile>,
+    /// Names the files that were passed over.
+    pub notice: Option<Box<Notice>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// The path below the folder that was read, or else the file's name.
+    pub name: String,
+    /// The `key=value` folders on that path. An empty value is null.
+    pub partition: IndexMap<String, String>,
+    pub table: Hash,
+    pub loaded: Loaded,
+}
+
+#[derive(Clone, Debug)]
+pub struct WriteRequest {
+    pub path: String,
+    pub format: Format,
+    pub delimiter: Option<u8>,
+    /// Leaves text that a spreadsheet would run as it is.
+    pub verbatim: bool,
+    /// The columns that become folders.
+    pub partition_by: Vec<String>,
+    pub lifecycle_days: Option<u32>,
+    /// How the target was read to be added to. It must not change before it is replaced.
+    pub merged_with: Option<ReadRequest>,
+}

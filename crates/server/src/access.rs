@@ -1,0 +1,83 @@
+//! Who may use the API: whoever has the token, as a bearer header or as the cookie that the printed link sets.
+
+use std::sync::Arc;
+
+use axum::extract::{Query, Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use rowloom_plan::Notice;
+use serde::Deserialize;
+use subtle::ConstantTimeEq;
+
+use crate::refusal::Refusal;
+use crate::state::App;
+
+#[derive(Deserialize)]
+struct Link {
+    token: String,
+}
+
+pub fn encoded(text: &str) -> String {
+    const RESERVED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let (path, headers) = (request.uri().path(), request.headers());
+    // Comparing hashes keeps even the token's length out of the timing.
+    let is_token = |given: &str| {
+        bool::from(blake3::hash(given.as_bytes()).as_bytes().ct_eq(blake3::hash(app.token.as_bytes()).as_bytes()))
+    };
+    let host = text(headers, header::HOST).unwrap_or_default();
+    // Browsers share cookies among a host's ports, so each server names its own.
+    let cookie_name =
+        format!("rowloom_{}", host.rsplit_once(':').and_then(|(_, port)| port.parse::<u16>().ok()).unwrap_or(0));
+
+    if !path.starts_with("/api/") {
+        return match Query::<Link>::try_from_uri(request.uri()) {
+            Ok(Query(Link { token })) if is_token(&token) => {
+                let cookie = Cookie::build((cookie_name, token))
+                    .path("/")
+                    .http_only(true)
+                    .same_site(SameSite::Strict)
+                    .permanent();
+                // One leading slash only: "//host" would send the browser elsewhere.
+                (CookieJar::new().add(cookie), Redirect::to(&format!("/{}", path.trim_start_matches(['/', '\\']))))
+                    .into_response()
+            }
+            Ok(_) => unauthorised(),
+            Err(_) => next.run(request).await,
+        };
+    }
+    let bearer = text(headers, header::AUTHORIZATION)
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    if path == "/api/health" || bearer.is_some_and(|(_, token)| is_token(token.trim())) {
+        return next.run(request).await;
+    }
+    if !CookieJar::from_headers(headers).get(&cookie_name).is_some_and(|cookie| is_token(cookie.value())) {
+        return unauthorised();
+    }
+    // A page on another port of this machine counts as the same site, and its requests would carry the cookie.
+    let foreign_origin = text(headers, header::ORIGIN)
+        .is_some_and(|origin| origin.split_once("://").is_none_or(|(_, origin)| origin != host));
+    if foreign_origin || matches!(text(headers, "sec-fetch-site"), Some("same-site" | "cross-site")) {
+        let notice = Notice::error("access.origin", "The request came from another site.")
+            .hint("Use Rowloom's own page, or send the token as a bearer header.");
+        return Refusal::new(StatusCode::FORBIDDEN, notice).into_response();
+    }
+    next.run(request).await
+}
+
+fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn unauthorised() -> Response {
+    let notice = Notice::error("access.token", "The token is missing or wrong.")
+        .hint("Open the link that `rowloom serve` printed.");
+    ([(header::WWW_AUTHENTICATE, "Bearer")], Refusal::new(StatusCode::UNAUTHORIZED, notice)).into_response()
+}

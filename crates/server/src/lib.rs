@@ -1,0 +1,104 @@
+//! The HTTP API and the embedded web app.
+
+mod access;
+mod assets;
+mod refusal;
+mod routes;
+mod state;
+mod token;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderValue, header};
+use axum::middleware::from_fn_with_state;
+use axum::response::IntoResponse;
+use rowloom_connectors::files::Scope;
+use rowloom_plan::{Notice, Result};
+use tokio::net::TcpListener;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+
+pub use routes::openapi;
+
+use refusal::Refusal;
+use state::App;
+
+pub const USUAL_PORT: u16 = 7878;
+const LARGEST_REQUEST: usize = 32 << 20;
+const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
+    font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+pub struct Options {
+    pub workspace: PathBuf,
+    /// Other folders that workflows may read and write.
+    pub allow: Vec<PathBuf>,
+    pub host: String,
+    /// With `None`, the first free one from [`USUAL_PORT`] on.
+    pub port: Option<u16>,
+    /// The program whose `worker` command does the work.
+    pub program: PathBuf,
+}
+
+/// A server that is listening, but not yet answering.
+pub struct Server {
+    listener: TcpListener,
+    address: SocketAddr,
+    app: Arc<App>,
+}
+
+impl Server {
+    pub async fn bind(options: Options) -> Result<Self> {
+        let private: Vec<PathBuf> =
+            [rowloom_engine::cache_folder(), rowloom_engine::state_folder()].into_iter().flatten().collect();
+        let scope = Scope::confined(&options.workspace, &options.allow, &private)?;
+        let mut ports = options.port.map_or(USUAL_PORT..=USUAL_PORT + 20, |port| port..=port);
+        let bound = loop {
+            match TcpListener::bind((options.host.as_str(), ports.next().unwrap_or(USUAL_PORT))).await {
+                Err(fault) if fault.kind() == std::io::ErrorKind::AddrInUse && !ports.is_empty() => {}
+                bound => break bound.and_then(|listener| Ok((listener.local_addr()?, listener))),
+            }
+        };
+        let (address, listener) = bound.map_err(|fault| {
+            Notice::error("server.cannot_listen", format!("Cannot listen on {}: {fault}.", options.host))
+                .hint("Choose another --port or --host.")
+        })?;
+        Ok(Self { listener, address, app: Arc::new(App::new(scope, token::load()?, options.program)) })
+    }
+
+    pub fn workspace(&self) -> &std::path::Path {
+        self.app.scope.base()
+    }
+
+    /// The address that opens the canvas and signs the browser in.
+    pub fn link(&self) -> String {
+        let mut address = self.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(std::net::Ipv4Addr::LOCALHOST.into());
+        }
+        format!("http://{address}/?token={}", access::encoded(&self.app.token))
+    }
+
+    pub async fn serve(self) -> Result<()> {
+        let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+        let router = Router::new()
+            .merge(routes::api())
+            .fallback(assets::serve)
+            .layer(from_fn_with_state(self.app.clone(), access::guard))
+            .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+            .layer(CatchPanicLayer::custom(|_| {
+                Refusal::from(Notice::internal("a request made the server panic")).into_response()
+            }))
+            .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
+            .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+            .layer(always(header::REFERRER_POLICY, "same-origin"))
+            .layer(always(header::CACHE_CONTROL, "no-store"))
+            .with_state(self.app);
+        // Replies are small and awaited, so they are sent at once rather than gathered.
+        let listener = axum::serve::ListenerExt::tap_io(self.listener, |stream| _ = stream.set_nodelay(true));
+        axum::serve(listener, router).await.map_err(Notice::internal)
+    }
+}

@@ -1,0 +1,78 @@
+//! The routes. Each is described where it is written, and the OpenAPI document is made from those descriptions.
+
+mod files;
+mod inspect;
+mod runs;
+mod workflows;
+
+use std::sync::Arc;
+
+use axum::{Json, Router};
+use rowloom_nodes::{CATALOGUE, NodeInfo, NodeType};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Info, OpenApi, OpenApiBuilder};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub use runs::Runs;
+
+use crate::state::App;
+
+fn described() -> OpenApiRouter<Arc<App>> {
+    let about = OpenApiBuilder::new()
+        .info(Info::new("Rowloom", env!("CARGO_PKG_VERSION")))
+        .security(Some([SecurityRequirement::new("token", [""; 0])]));
+    OpenApiRouter::with_openapi(about.build())
+        .routes(routes!(health))
+        .routes(routes!(describe_api))
+        .routes(routes!(list_nodes))
+        .routes(routes!(inspect::outline))
+        .routes(routes!(inspect::check))
+        .routes(routes!(inspect::counts))
+        .routes(routes!(inspect::preview))
+        .routes(routes!(workflows::list_workflows))
+        .routes(routes!(workflows::open_workflow, workflows::save_workflow))
+        .routes(routes!(files::list_files, files::upload_file))
+        .routes(routes!(files::download_file))
+        .routes(routes!(runs::start_run))
+        .routes(routes!(runs::follow_run))
+        .routes(routes!(runs::cancel_run))
+}
+
+pub fn api() -> Router<Arc<App>> {
+    described().into()
+}
+
+pub fn openapi() -> OpenApi {
+    let mut document = described().into_openapi();
+    document
+        .components
+        .get_or_insert_default()
+        .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    document
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    version: &'static str,
+}
+
+/// Says that the server is up. It needs no token.
+#[utoipa::path(get, path = "/api/health", security(()), responses((status = OK, description = "It is up.", body = Health)))]
+async fn health() -> Json<Health> {
+    Json(Health { version: env!("CARGO_PKG_VERSION") })
+}
+
+/// Gives this document.
+#[utoipa::path(get, path = "/api/openapi.json", responses((status = OK, description = "An OpenAPI document.", body = Object)))]
+async fn describe_api() -> Json<OpenApi> {
+    Json(openapi())
+}
+
+/// Lists the node types, with their ports and settings.
+#[utoipa::path(get, path = "/api/nodes", responses((status = OK, description = "The catalogue.", body = Vec<NodeInfo>)))]
+async fn list_nodes() -> Json<Vec<NodeInfo>> {
+    Json(CATALOGUE.iter().map(NodeType::info).collect())
+}

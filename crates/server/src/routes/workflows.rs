@@ -1,0 +1,135 @@
+//! Saved workflows: `{name}.json` in the workspace.
+
+use std::io::{ErrorKind, Write};
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use rowloom_connectors::files::{SafePath, Staged, cannot, commit};
+use rowloom_engine::Failure;
+use rowloom_plan::{Notice, quoted};
+use rowloom_workflow::{Graph, Workflow};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::files::{modified, plain_name};
+use crate::refusal::{Body, Refusal, Reply, Valid};
+use crate::state::App;
+
+/// A JSON file larger than this is data, and is not opened just to list the workflows.
+const LARGEST_WORKFLOW: u64 = crate::LARGEST_REQUEST as u64;
+
+type Tagged = [(HeaderName, String); 1];
+
+#[derive(Serialize, ToSchema)]
+pub struct WorkflowEntry {
+    /// The file's name, without `.json`.
+    name: String,
+    /// The name inside the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    title: Option<String>,
+    modified: String,
+    nodes: usize,
+}
+
+fn tag(bytes: &[u8]) -> String {
+    format!("\"{}\"", &blake3::hash(bytes).to_hex()[..32])
+}
+
+/// Where a workflow lives, and what is there now.
+fn stored(app: &App, name: &str) -> Reply<(SafePath, Option<Vec<u8>>)> {
+    let file = format!("{}.json", plain_name(name)?);
+    let path = app.scope.resolve(&file)?;
+    match std::fs::read(&path) {
+        Err(fault) if fault.kind() == ErrorKind::NotFound => Ok((path, None)),
+        read => Ok((path, Some(read.map_err(cannot("read", &file))?))),
+    }
+}
+
+/// Lists the workspace's workflows, the last changed first.
+#[utoipa::path(get, path = "/api/workflows", responses((status = OK, description = "The workflows.", body = Vec<WorkflowEntry>)))]
+pub async fn list_workflows(State(app): State<Arc<App>>) -> Reply<Json<Vec<WorkflowEntry>>> {
+    let list = |app: &App| {
+        let entry = |file: std::fs::DirEntry| {
+            let name = file.file_name().into_string().ok()?.strip_suffix(".json")?.to_owned();
+            let about =
+                file.path().metadata().ok().filter(|about| about.is_file() && about.len() <= LARGEST_WORKFLOW)?;
+            let json = Workflow::json(&stored(app, &name).ok()?.1?).ok().filter(Workflow::is_meant)?;
+            let (title, nodes) =
+                (json["name"].as_str().map(String::from), json["nodes"].as_array().map_or(0, Vec::len));
+            Some(WorkflowEntry { name, title, modified: modified(&about), nodes })
+        };
+        let mut entries: Vec<_> =
+            app.scope.base().read_dir().into_iter().flatten().flatten().filter_map(entry).collect();
+        entries.sort_by(|a, b| b.modified.cmp(&a.modified).then_with(|| a.name.cmp(&b.name)));
+        entries
+    };
+    Ok(Json(app.blocking(list).await?))
+}
+
+/// Gives a saved workflow.
+#[utoipa::path(get, path = "/api/workflows/{name}", params(("name" = String, Path, description = "The file's name, without .json.")), responses(
+    (status = OK, description = "The workflow.", body = Workflow, headers(("ETag" = String, description = "What If-Match must say to replace it."))),
+    (status = "4XX", description = "It does not exist (404), or cannot be read.", body = Failure)))]
+pub async fn open_workflow(
+    State(app): State<Arc<App>>,
+    Valid(Path(name)): Valid<Path<String>>,
+) -> Reply<(Tagged, Json<Workflow>)> {
+    let absent = Notice::error("workflow.not_found", format!("There is no workflow {}.", quoted(&name)))
+        .hint("/api/workflows lists them.");
+    let bytes =
+        app.blocking(move |app| stored(app, &name)).await??.1.ok_or(Refusal::new(StatusCode::NOT_FOUND, absent))?;
+    Ok(([(header::ETAG, tag(&bytes))], Json(Workflow::parse(&bytes)?)))
+}
+
+/// Saves a workflow, finished or not. Replacing one needs the ETag that it was opened with.
+#[utoipa::path(put, path = "/api/workflows/{name}", request_body = Workflow,
+    params(
+        ("name" = String, Path, description = "The file's name, without .json."),
+        ("If-Match" = Option<String>, Header, nullable = false, description = "The ETag of the version to replace.")),
+    responses(
+        (status = OK, description = "It was replaced.", headers(("ETag" = String))),
+        (status = CREATED, description = "It was created.", headers(("ETag" = String))),
+        (status = "4XX", description = "It has changed since (412), exists and If-Match is missing (428), or is not a graph.", body = Failure)))]
+pub async fn save_workflow(
+    State(app): State<Arc<App>>,
+    Valid(Path(name)): Valid<Path<String>>,
+    headers: HeaderMap,
+    Body(json): Body<serde_json::Value>,
+) -> Reply<(StatusCode, Tagged)> {
+    let workflow = Workflow::from_json(json)?;
+    Graph::new(&workflow)?;
+    let save = move |app: &App| {
+        let _turn = app.saving.lock();
+        let (path, old) = stored(app, &name)?;
+        require_match(
+            headers.get(header::IF_MATCH).map(|value| value.to_str().unwrap_or_default()),
+            old.as_deref(),
+            &name,
+        )?;
+        let (bytes, staged) = (workflow.to_bytes(), Staged::new(path, &name, false)?);
+        staged
+            .open()
+            .and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_data()))
+            .map_err(cannot("write", &name))?;
+        commit(vec![staged])?;
+        Ok((if old.is_some() { StatusCode::OK } else { StatusCode::CREATED }, [(header::ETAG, tag(&bytes))]))
+    };
+    app.blocking(save).await?
+}
+
+fn require_match(expected: Option<&str>, old: Option<&[u8]>, name: &str) -> Reply<()> {
+    let (status, code, what) = match (expected, old.map(tag)) {
+        (None, None) => return Ok(()),
+        (Some(tags), Some(current)) if tags.split(',').any(|tag| [current.as_str(), "*"].contains(&tag.trim())) => {
+            return Ok(());
+        }
+        (None, Some(_)) => (StatusCode::PRECONDITION_REQUIRED, "workflow.exists", "already exists"),
+        (Some(_), Some(_)) => (StatusCode::PRECONDITION_FAILED, "workflow.stale", "has changed since it was opened"),
+        (Some(_), None) => (StatusCode::PRECONDITION_FAILED, "workflow.stale", "has been deleted since it was opened"),
+    };
+    let hint = "Save under another name, or open it again and send its ETag as If-Match.";
+    Err(Refusal::new(status, Notice::error(code, format!("The workflow {} {what}.", quoted(name))).hint(hint)))
+}

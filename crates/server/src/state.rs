@@ -1,0 +1,57 @@
+//! What all requests share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rowloom_connectors::files::Scope;
+use rowloom_engine::worker::Worker;
+use rowloom_engine::{Answer, Job, Outcome, Task};
+use rowloom_plan::{Notice, Result};
+use rowloom_workflow::Workflow;
+
+use crate::routes::Runs;
+
+pub struct App {
+    pub scope: Scope,
+    pub token: String,
+    pub program: PathBuf,
+    pub runs: Runs,
+    /// Held while a file is compared and replaced, so that of two saves only one can win.
+    pub saving: Mutex<()>,
+    /// The long-lived worker for previews. Each run has its own, so a preview never waits behind one.
+    previewer: Mutex<Option<Arc<Worker>>>,
+}
+
+impl App {
+    pub fn new(scope: Scope, token: String, program: PathBuf) -> Self {
+        // Started now, so that the first preview does not wait for it.
+        let previewer = Mutex::new(Worker::start(&program).ok().map(Arc::new));
+        Self { scope, token, program, runs: Runs::default(), saving: Mutex::default(), previewer }
+    }
+
+    pub fn job(&self, workflow: Workflow, task: Task) -> Job {
+        Job { workflow, scope: self.scope.clone(), task }
+    }
+
+    /// Does a task that writes nothing. If the client goes away, the future is dropped and the work is cancelled.
+    pub async fn inspect(&self, workflow: Workflow, task: Task) -> Outcome<Answer> {
+        let worker = {
+            let mut current = self.previewer.lock();
+            match current.as_ref().filter(|worker| worker.is_alive()) {
+                Some(worker) => worker.clone(),
+                None => current.insert(Arc::new(Worker::start(&self.program)?)).clone(),
+            }
+        };
+        worker.submit(self.job(workflow, task)).outcome().await
+    }
+
+    /// Runs work on files away from the threads that answer requests.
+    pub async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> Result<T> {
+        let app = self.clone();
+        tokio::task::spawn_blocking(move || work(&app)).await.map_err(Notice::internal)
+    }
+}

@@ -1,0 +1,70 @@
+//! Has each node plan itself. A node that fails stops only the nodes after it.
+
+use rowloom_nodes::{Context, Data, Input, Planned};
+use rowloom_plan::{Notice, OpId, Plan, Result};
+
+use crate::Graph;
+
+#[derive(Clone, Default)]
+pub struct CompiledNode {
+    /// One operator for each output port. `None` if the node, or one before it, could not be planned.
+    pub outputs: Option<Vec<OpId>>,
+    pub planned: Planned,
+}
+
+pub struct Compiled {
+    pub plan: Plan,
+    /// In the order of the graph's nodes.
+    pub nodes: Vec<CompiledNode>,
+}
+
+impl Compiled {
+    /// The operator that feeds an input port.
+    pub fn feed(&self, feed: Option<(usize, usize)>) -> Option<OpId> {
+        feed.and_then(|(node, port)| Some(self.nodes[node].outputs.as_ref()?[port]))
+    }
+
+    pub fn notices(&self) -> impl Iterator<Item = &Notice> {
+        self.nodes.iter().flat_map(|node| &node.planned.notices)
+    }
+}
+
+/// Plans the `wanted` nodes, which come in an order that [`Graph`] gave. Only cancelling makes it fail.
+pub fn compile(graph: &Graph, wanted: &[usize], data: &dyn Data) -> Result<Compiled> {
+    let mut compiled = Compiled { plan: Plan::default(), nodes: vec![CompiledNode::default(); graph.nodes.len()] };
+    for &place in wanted {
+        let node = &graph.nodes[place];
+        let mut planned = Planned { notices: node.faults.clone(), ..Planned::default() };
+        let input = |feed: &Option<(usize, usize)>| {
+            Some(Input { op: compiled.feed(*feed)?, label: graph.nodes[(*feed)?.0].label.clone() })
+        };
+        let inputs: Option<Vec<Input>> = node.feeds.iter().map(input).collect();
+        let mut outputs = None;
+        if let (Some(settings), Some(inputs), []) = (&node.settings, inputs, &node.faults[..]) {
+            let context = Context {
+                node: &node.id,
+                plan: &mut compiled.plan,
+                data,
+                inputs,
+                types: &node.types,
+                planned: &mut planned,
+            };
+            match context.plan_node(settings.as_ref()) {
+                Ok(ops) => outputs = Some(ops),
+                Err(fault) if fault.is_cancellation() => return Err(fault),
+                Err(fault) => {
+                    planned = Planned {
+                        notices: [planned.notices, vec![*fault]].concat(),
+                        detected: planned.detected,
+                        ..Planned::default()
+                    }
+                }
+            }
+        }
+        for notice in &mut planned.notices {
+            notice.node.get_or_insert_with(|| node.id.clone());
+        }
+        compiled.nodes[place] = CompiledNode { outputs, planned };
+    }
+    Ok(compiled)
+}

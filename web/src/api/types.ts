@@ -2,7 +2,6 @@ import type { components } from "./schema";
 
 type Schemas = components["schemas"];
 
-export type Check = Schemas["Check"];
 export type Column = Schemas["Column"];
 export type NodeInfo = Schemas["NodeInfo"];
 export type Notice = Schemas["Notice"];
@@ -14,6 +13,6 @@ export type TypeName = Schemas["TypeName"];
 export type TypeOverride = Schemas["TypeOverride"];
 export type Workflow = Schemas["Workflow"];
 export type WorkflowNode = Schemas["WorkflowNode"];
-export type WorkflowEdge = Workflow["edges"][number];
+export type WorkflowEdge = Schemas["Edge"];
 export type WorkspaceFile = Schemas["WorkspaceFile"];
-export type Point = NonNullable<WorkflowNode["position"]>;
+export type Point = Schemas["Position"];

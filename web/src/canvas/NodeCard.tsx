@@ -7,6 +7,8 @@ import { formatShortCount, plural, portTitle } from "../ui/format";
 import { NodeIcon } from "../ui/NodeIcon";
 import type { CardNode } from "./elements";
 
+const LONG_TITLE = 15;
+
 export const NodeCard = memo(function NodeCard({ id, data }: NodeProps<CardNode>) {
   const { type, tone, title, summary, inputs, outputs, rowsIn, problem } = data;
   useRemeasure(id, JSON.stringify([inputs, outputs].map((ports) => ports.map((port) => port.name))));
@@ -15,7 +17,7 @@ export const NodeCard = memo(function NodeCard({ id, data }: NodeProps<CardNode>
     <div className="card" data-problem={problem?.severity}>
       <div className="card-header" style={{ height: CARD.header }}>
         <NodeIcon type={type} tone={tone} />
-        <p className="card-title truncate" title={title}>
+        <p className="card-title truncate" title={title} data-long={title.length > LONG_TITLE}>
           {title}
         </p>
         <p className="card-summary truncate" title={summary}>

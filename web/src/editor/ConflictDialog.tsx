@@ -17,7 +17,7 @@ export function ConflictDialog() {
     >
       <Dialog.Portal>
         <Dialog.Overlay className="dialog-veil" />
-        <Dialog.Content className="dialog">
+        <Dialog.Content className="dialog nokey">
           <Dialog.Title>
             {name}.json {conflict === "taken" ? "already exists" : "has changed since you opened it"}
           </Dialog.Title>

@@ -19,7 +19,7 @@ export interface Analysis {
   inputColumns: (node: string, port: string) => Column[] | undefined;
   detected: (node: string, setting: string) => string | undefined;
   rowsAt: (node: string, port: string) => number | undefined;
-  /** The counts are those of an earlier edit. */
+  /** The counts may be out of date: new ones are on their way. */
   counting: boolean;
   notices: Notice[];
 }
@@ -51,7 +51,7 @@ export function AnalysisProvider({ catalogue, children }: { catalogue: NodeInfo[
   const faultNotices = fault instanceof ApiError ? fault.notices : undefined;
   // Counting finds all that checking does and more, but checking answers sooner.
   const notices = useHeld(faultNotices ?? counted.data?.notices ?? checking.data?.notices);
-  const counting = latest !== settled || !counted.data;
+  const counting = latest !== settled || !counted.data || counted.isFetching;
   const countFailed = counted.isError;
 
   const analysis = useMemo((): Analysis => {

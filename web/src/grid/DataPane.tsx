@@ -38,12 +38,13 @@ function NodeRows({ node }: { node: WorkflowNode }) {
   const port = useSelection((selection) => viewedPort(selection, node.id, outputs));
   const { latest, settled } = useRecipe();
   const target = { node: node.id, port };
-  const { data, error } = useQuery(previewQuery(settled, target, 0));
+  const { data, error, isFetching } = useQuery(previewQuery(settled, target, 0));
 
   const table = data && { recipe: settled, target, first: data };
   const answer = error ? { error, node } : table && { table, node };
   const shown = useHeld(answer);
-  const stale = !answer || latest !== settled;
+  // Asking again only for the total does not put the rows in doubt.
+  const stale = !answer || latest !== settled || (isFetching && data?.total_rows !== null);
   const known = new Set(notices.map(noticeKey));
   // The rest are in the settings panel already.
   const previewOnly = data?.notices.filter(

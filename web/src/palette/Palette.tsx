@@ -43,7 +43,17 @@ export function Palette() {
   );
 
   return (
-    <Command className="palette" label="Search nodes" shouldFilter={false} vimBindings={false} loop>
+    <Command
+      className="palette"
+      label="Search nodes"
+      shouldFilter={false}
+      vimBindings={false}
+      loop
+      // Ctrl+Enter runs the workflow, and must not add a node as well.
+      onKeyDown={(event) =>
+        event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.preventDefault()
+      }
+    >
       <div className="palette-search">
         <Search size={14} />
         <Command.Input

@@ -41,7 +41,7 @@ export function Picker({ label, choices, chosen, onPick, multiple, emptyText, ch
       <Popover.Trigger asChild>{children}</Popover.Trigger>
       <Popover.Portal>
         <Popover.Content
-          className="picker"
+          className="picker nokey"
           align="end"
           sideOffset={4}
           collisionPadding={8}

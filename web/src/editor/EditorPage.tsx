@@ -63,7 +63,6 @@ function Editor() {
               <Panel id="canvas" minSize={140} className="editor-stage">
                 <Palette />
                 <Canvas />
-                <RunCard />
               </Panel>
               <Separator className="splitter" aria-label="Resize the rows" />
               <Panel id="rows" defaultSize="42%" minSize={120}>
@@ -74,12 +73,14 @@ function Editor() {
           <Separator className="splitter" aria-label="Resize the settings" />
           <Panel
             id="settings"
+            className="editor-side"
             defaultSize={336}
             minSize={300}
             maxSize={640}
             groupResizeBehavior="preserve-pixel-size"
           >
             <Inspector />
+            <RunCard />
           </Panel>
         </Group>
       </main>

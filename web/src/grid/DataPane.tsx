@@ -41,10 +41,11 @@ function NodeRows({ node }: { node: WorkflowNode }) {
   const { data, error, isFetching } = useQuery(previewQuery(settled, target, 0));
 
   const table = data && { recipe: settled, target, first: data };
-  const answer = error ? { error, node } : table && { table, node };
+  const answer = error ? { error, node, port } : table && { table, node, port };
   const shown = useHeld(answer);
   // Asking again only for the total does not put the rows in doubt.
   const stale = !answer || latest !== settled || (isFetching && data?.total_rows !== null);
+  const elsewhere = shown?.node.id !== node.id || shown.port !== port;
   const known = new Set(notices.map(noticeKey));
   // The rest are in the settings panel already.
   const previewOnly = data?.notices.filter(
@@ -80,17 +81,23 @@ function NodeRows({ node }: { node: WorkflowNode }) {
           )}
         </p>
       </header>
-      <Tabs.Content className="data-body" value={port ?? "written"} tabIndex={-1} data-stale={stale}>
+      <Tabs.Content
+        className="data-body"
+        value={port ?? "written"}
+        tabIndex={-1}
+        data-stale={stale}
+        inert={elsewhere}
+      >
         {shown?.error && <PreviewFailure node={shown.node} notices={noticesOf(shown.error)} />}
         {shown?.table && (
           <Grid
-            key={`${shown.table.target.node}.${shown.table.target.port}`}
+            key={`${shown.node.id}.${shown.port}`}
             table={shown.table}
             label={`Rows of ${titleOf(shown.node)}`}
             stale={stale}
           />
         )}
-        {!shown && <p className="grid-note late">Reading the rows…</p>}
+        {elsewhere && <p className="grid-note late">Reading the rows…</p>}
       </Tabs.Content>
       {!counting && <NoticeList notices={previewOnly ?? []} />}
     </Tabs.Root>

@@ -20,7 +20,8 @@ export function OverrideOptions({ override, onChange }: Props) {
           <input
             className="input"
             spellCheck={false}
-            placeholder={`Such as ${formatExample}`}
+            placeholder={formatExample}
+            title="%d day, %m month, %b month name, %Y year, %H hour, %M minute, %S second"
             value={format ?? ""}
             onChange={({ target }) =>
               onChange(withOption(override, "format", target.value || undefined), true)

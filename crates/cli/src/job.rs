@@ -52,8 +52,10 @@ impl Setup {
             let (bar, staged, committing, start) = (bar.clone(), staged.clone(), committing.clone(), Instant::now());
             move |event| match event {
                 Event::Progress(progress) if start.elapsed() > BAR_AFTER && !bar.is_finished() => {
-                    bar.set_length(progress.total.max(1));
-                    bar.set_position(progress.done);
+                    if progress.total > 0 {
+                        bar.set_length(progress.total);
+                        bar.set_position(progress.done);
+                    }
                     bar.set_message(harmless(&progress.message).into_owned());
                 }
                 Event::Progress(_) => {}

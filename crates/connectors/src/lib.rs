@@ -3,21 +3,21 @@
 mod cells;
 mod csv;
 pub mod files;
+mod import;
 mod parquet;
 mod partitioned;
 pub mod table;
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
 use polars::prelude::Column;
-use rowloom_plan::{Field, Format, Loaded, Notice, ReadOptions, Result, WriteRequest};
+use rowloom_plan::{Field, Format, Loaded, ReadOptions, Result, WriteRequest};
 
 pub use cells::{Cells, CellsBuilder, held_as};
-pub use csv::{CsvFormatter, Guarded};
+pub use csv::CsvFormatter;
 
-use files::{SafePath, Staged};
+use files::{DurableFile, SafePath, Staged};
 use table::{Chunk, TableWriter};
 
 /// Told how many more bytes have been read. An error stops the reading.
@@ -45,7 +45,7 @@ pub trait Writer: Send + Sync {
     fn prepare(self: Arc<Self>, columns: Vec<Column>) -> Result<Step>;
 
     /// Puts everything on disk, after the last step.
-    fn finish(&self) -> Result<Vec<Notice>>;
+    fn finish(&self) -> Result<()>;
 }
 
 /// A writer into the temporary place of a staged output.
@@ -58,12 +58,7 @@ pub fn writer(staged: &Staged, request: &WriteRequest, fields: &[Field]) -> Resu
 }
 
 fn file_writer(path: &Path, request: &WriteRequest, fields: &[Field]) -> Result<Arc<dyn Writer>> {
-    let file = File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)
-        .map_err(files::cannot("write", &request.path))?;
+    let file = DurableFile::open(path).map_err(files::cannot("write", &request.path))?;
     Ok(match request.format {
         Format::Csv | Format::Tsv | Format::Txt => Arc::new(csv::CsvWriter::new(file, request, fields)?),
         Format::Parquet => Arc::new(parquet::ParquetFile::new(file, request, fields)?),

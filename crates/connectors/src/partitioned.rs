@@ -33,7 +33,6 @@ struct State {
     held_bytes: usize,
     /// Numbers the files, which keeps each folder's rows in order.
     flushes: usize,
-    notices: Vec<Notice>,
 }
 
 impl PartitionedWriter {
@@ -57,20 +56,13 @@ impl PartitionedWriter {
     fn flush(&self, state: &mut State) -> Result<()> {
         let fields: Vec<Field> = self.others.iter().map(|index| self.fields[*index].clone()).collect();
         for (folder, batches) in std::mem::take(&mut state.held) {
-            let notices = self.write_file(&folder, state.flushes, &fields, batches)?;
-            state.notices.extend(notices.into_iter().map(|notice| *Box::new(notice).in_file(&folder)));
+            self.write_file(&folder, state.flushes, &fields, batches)?;
         }
         (state.held_bytes, state.flushes) = (0, state.flushes + 1);
         Ok(())
     }
 
-    fn write_file(
-        &self,
-        folder: &str,
-        number: usize,
-        fields: &[Field],
-        batches: Vec<Vec<Column>>,
-    ) -> Result<Vec<Notice>> {
+    fn write_file(&self, folder: &str, number: usize, fields: &[Field], batches: Vec<Vec<Column>>) -> Result<()> {
         let folder = self.root.join(folder);
         std::fs::create_dir_all(&folder).map_err(cannot("write", &self.request.path))?;
         let writer = file_writer(
@@ -114,14 +106,13 @@ impl Writer for PartitionedWriter {
         }))
     }
 
-    fn finish(&self) -> Result<Vec<Notice>> {
+    fn finish(&self) -> Result<()> {
         let mut state = self.state.lock();
         if state.flushes == 0 && state.held.is_empty() {
             // With no rows there are no folders, so one empty file keeps the columns.
             return self.write_file("", 0, &self.fields, Vec::new());
         }
-        self.flush(&mut state)?;
-        Ok(std::mem::take(&mut state.notices))
+        self.flush(&mut state)
     }
 }
 

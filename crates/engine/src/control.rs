@@ -88,7 +88,11 @@ impl Control {
     }
 
     pub(crate) fn report_progress(&self) {
-        let progress = self.progress.lock().clone();
+        let mut progress = self.progress.lock().clone();
+        // All the input has been read, but a join may make many rows of it, and how many is not known.
+        if progress.done == progress.total {
+            (progress.done, progress.total) = (0, 0);
+        }
         if !progress.message.is_empty() {
             self.announce(Event::Progress(progress));
         }

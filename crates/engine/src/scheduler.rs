@@ -32,36 +32,31 @@ impl Engine {
             task => (None, matches!(task, Task::Run)),
         };
         let task = job.task.clone();
-        let finish = move |work: &Work| match &task {
+        let finish = move |work: &mut Work| match &task {
             Task::Check => Ok(Answer::Checked(tasks::check(work))),
             Task::Count => tasks::count(work).map(Answer::Report),
             Task::Preview { port, offset, limit } => {
-                Ok(Answer::Preview(Rows::of(work, port)?.preview(*offset, *limit)?))
+                Ok(Answer::Preview(Rows::of(work, port, false)?.preview(*offset, *limit)?))
             }
             Task::Run => tasks::run(work).map(Answer::Report),
         };
         self.schedule(&job.workflow, &job.scope, node, is_run, control, finish).await
     }
 
-    /// Computes a port, and hands it to `read`, which may take any number of its rows.
+    /// Computes a port, and hands it to `read`, which may take any number of its rows. If `read` fails with
+    /// [`Table::DAMAGED`], it is called again.
     pub async fn with_rows<T: Send + 'static>(
         &self,
         workflow: &Workflow,
         scope: &Scope,
         port: &PortName,
+        for_spreadsheet: bool,
         control: &Arc<Control>,
         read: impl Fn(&Rows) -> Result<T> + Clone + Send + 'static,
     ) -> Outcome<T> {
         let named = port.clone();
-        // What `read` has printed cannot be taken back, so a damaged cache is not tried again once it has begun.
-        let once = |mut fault: Box<Notice>| {
-            fault.code = fault.code.replace(Table::DAMAGED, "cache.lost");
-            fault
-        };
-        self.schedule(workflow, scope, Some(&port.node), true, control, move |work| {
-            Ok(read(&Rows::of(work, &named)?).map_err(once)?)
-        })
-        .await
+        let finish = move |work: &mut Work| Ok(read(&Rows::of(work, &named, for_spreadsheet)?)?);
+        self.schedule(workflow, scope, Some(&port.node), true, control, finish).await
     }
 
     /// Plans `node` and what leads to it, or else every node, and then calls `finish`.
@@ -72,7 +67,7 @@ impl Engine {
         node: Option<&str>,
         interrupts_reading: bool,
         control: &Arc<Control>,
-        finish: impl Fn(&Work) -> Outcome<T> + Clone + Send + 'static,
+        finish: impl Fn(&mut Work) -> Outcome<T> + Clone + Send + 'static,
     ) -> Outcome<T> {
         let graph = Arc::new(Graph::new(workflow)?);
         let wanted = node.map_or(Ok(graph.all()), |node| graph.find(node).map(|node| graph.upstream(node)))?;
@@ -86,7 +81,7 @@ impl Engine {
             ));
             load_sources(&session, &graph, &wanted).await?;
             let (graph, wanted, finish) = (graph.clone(), wanted.clone(), finish.clone());
-            blocking(move || finish(&Work::plan(&graph, &wanted, &session)?)).await?
+            blocking(move || finish(&mut Work::plan(&graph, &wanted, &session)?)).await?
         };
         let stages = async {
             // A damaged table is deleted when it is found, so each further attempt has one fewer to meet.

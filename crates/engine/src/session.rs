@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 use rowloom_connectors::Cells;
-use rowloom_connectors::files::{FoundFile, SafePath, Scope, Selection, Staged, Stamp, cannot, changed_while_read};
+use rowloom_connectors::files::{
+    Found, FoundFile, SafePath, Scope, Selection, Staged, Stamp, cannot, changed_while_read,
+};
 use rowloom_connectors::table::Table;
 use rowloom_nodes::Data;
 use rowloom_plan::{
@@ -33,7 +36,8 @@ pub struct Session {
 pub struct Listing {
     pub files: Vec<ListedFile>,
     options: ReadOptions,
-    notice: Option<Box<Notice>>,
+    partitions: Vec<IndexMap<String, String>>,
+    notices: Vec<Notice>,
 }
 
 pub struct ListedFile {
@@ -69,7 +73,7 @@ impl Session {
     }
 
     pub fn list(&self, request: &ReadRequest) -> Result<Listing> {
-        let (found, notice) = Selection::new(&self.scope, request)?.find(&self.scope)?;
+        let Found { files: found, partitions, notices } = Selection::new(&self.scope, request)?.find(&self.scope)?;
         let listed = |found: FoundFile| {
             let stamp = Stamp::of(&found.path).map_err(cannot("read", &found.name))?;
             let options = (found.format != Format::Parquet).then_some(&request.options);
@@ -82,7 +86,8 @@ impl Session {
         Ok(Listing {
             files: found.into_iter().map(listed).collect::<Result<_>>()?,
             options: request.options.clone(),
-            notice,
+            partitions,
+            notices,
         })
     }
 
@@ -139,7 +144,8 @@ impl Data for Session {
         };
         Ok(SourceFiles {
             files: listing.files.iter().enumerate().map(file).collect::<Result<_>>()?,
-            notice: listing.notice.clone(),
+            partitions: listing.partitions.clone(),
+            notices: listing.notices.clone(),
         })
     }
 

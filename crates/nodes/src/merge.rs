@@ -2,9 +2,10 @@
 //!
 //! Rows that stay are carried over as the text in their cells, so that `1.5` does not become `1.50`.
 
+use rowloom_plan::cell::DecimalMark;
 use rowloom_plan::{
-    Check, DataType, Expr, Function, Notice, OpId, ReadOptions, ReadRequest, Result, SourceFile, WriteRequest, quoted,
-    quoted_list,
+    Check, Conversion, DataType, Expr, Function, Misfit, Notice, OpId, Plan, ReadOptions, ReadRequest, Result,
+    SourceFile, WriteRequest, quoted, quoted_list,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -47,10 +48,12 @@ impl Merge<'_> {
         request.merged_with = Some(target(request, as_text));
         let Some(first) = files.first() else { return Ok((input, input)) };
         request.delimiter = request.delimiter.or(first.loaded.conventions.delimiter);
+        request.style = first.loaded.style;
         let old = stacked(context, &files, as_text);
-        let new = conform(context, input, old, request)?;
+        let new = conform(context, input, old, request, first.loaded.conventions.mark)?;
         let written = if self.mode == Mode::Append {
-            context.plan.union(new.tables.into())
+            let added = tell(context.plan, new.tables[1], Expr::boolean(true), "added", "Adding");
+            context.plan.union(vec![new.tables[0], added])
         } else {
             let typed = if as_text { stacked(context, &read_target(context, request, false)?, false) } else { old };
             self.by_key(context, input, typed, &new, request)?
@@ -119,12 +122,8 @@ impl Merge<'_> {
                 old_keys.push(Expr::column(width + in_old, old_type).promoted(common, name));
                 new_keys.push(Expr::column(width + in_new, new_type).promoted(common, name));
             } else {
-                let guarded = |value: Expr| match request.format.is_delimited() && !request.verbatim {
-                    true => Expr::call(Function::GuardFormula, vec![value], DataType::Text),
-                    false => value,
-                };
-                old_keys.push(guarded(context.plan.column(old, place)));
-                new_keys.push(guarded(context.plan.column(new, place)));
+                old_keys.push(context.plan.column(old, place));
+                new_keys.push(context.plan.column(new, place));
             }
         }
         let plan = &mut *context.plan;
@@ -142,7 +141,11 @@ impl Merge<'_> {
 
         let matching = plan.matching([old, new], [old_keys, new_keys], false);
         let matched = plan.marker(matching.join);
-        let staying = if self.mode == Mode::Sync { plan.filter(matching.join, matched.clone()) } else { matching.join };
+        let mut staying = tell(plan, matching.join, matched.clone(), "updated", "Updating");
+        if self.mode == Mode::Sync {
+            staying = tell(plan, staying, matched.clone().negated(), "deleted", "Deleting");
+            staying = plan.filter(staying, matched.clone());
+        }
         let mut columns = plan.columns(staying);
         columns.truncate(width);
         for (index, (_, value)) in columns.iter_mut().enumerate().filter(|(index, _)| conformed.in_input[*index]) {
@@ -151,8 +154,21 @@ impl Merge<'_> {
         }
         let (staying, added) = (plan.project(staying, columns), plan.right_orphans(&matching));
         let added = plan.select(added, 0..width);
+        let added = tell(plan, added, Expr::boolean(true), "added", "Adding");
         Ok(plan.union(vec![staying, added]))
     }
+}
+
+/// Counts the rows that meet a condition in a note.
+fn tell(plan: &mut Plan, rows: OpId, condition: Expr, code: &str, doing: &str) -> OpId {
+    plan.check(
+        rows,
+        Check::rows(
+            condition,
+            Vec::new(),
+            Notice::info(&format!("output.{code}"), format!("{doing} {}.", Check::ROWS)),
+        ),
+    )
 }
 
 fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
@@ -162,18 +178,17 @@ fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
 }
 
 fn read_target(context: &Context, request: &WriteRequest, all_text: bool) -> Result<Vec<SourceFile>> {
-    let mend = "Rowloom adds only to a plain table in UTF-8. Mend the file, or write to another.";
+    let mend = "Mend the file that is being added to, or write to another.";
     let files = context
         .data
         .read(&target(request, all_text))
         .map_err(|fault| if fault.is_cancellation() { fault } else { fault.setting("mode").hint(mend) })?
         .files;
-    match files.iter().find_map(|file| {
-        file.loaded.notices.iter().find(|notice| notice.code == "source.title" || notice.code == "source.as_text")
-    }) {
-        Some(lossy) => {
-            let message = format!("{} cannot be rewritten without loss. {}", quoted(&request.path), lossy.message);
-            Err(Notice::error("output.not_plain", message).setting("mode").hint(mend))
+    match files.iter().find_map(|file| file.loaded.rewriting_loses.as_ref()) {
+        Some(lost) => {
+            let message =
+                format!("Adding to {} means writing it again, which would lose {lost}.", quoted(&request.path));
+            Err(Notice::error("output.not_plain", message).setting("mode").hint("Write to another file."))
         }
         None => Ok(files),
     }
@@ -186,7 +201,7 @@ fn stacked(context: &mut Context, files: &[SourceFile], as_text: bool) -> OpId {
     };
     let inputs: Vec<Input> = files.iter().map(scan).collect();
     let lanes = context.lanes_by_name(&inputs, str::to_owned);
-    let folders = partition_columns(files, |_| as_text);
+    let folders = partition_columns(files, &[], |_| as_text);
     context.stack(&inputs, &lanes, |place| {
         folders.iter().map(|(name, values)| (name.clone(), values[place].clone())).collect()
     })
@@ -198,7 +213,25 @@ struct Conformed {
     in_input: Vec<bool>,
 }
 
-fn conform(context: &mut Context, input: OpId, old: OpId, request: &WriteRequest) -> Result<Conformed> {
+fn conform(
+    context: &mut Context,
+    mut input: OpId,
+    old: OpId,
+    request: &WriteRequest,
+    mark: Option<DecimalMark>,
+) -> Result<Conformed> {
+    if mark == Some(DecimalMark::Comma) {
+        let mut columns = context.plan.columns(input);
+        for (name, value) in columns.iter_mut().filter(|(_, value)| value.dtype.is_number()) {
+            *value = value.clone().cast(
+                Conversion { mark: DecimalMark::Comma, ..Conversion::to(DataType::Text) },
+                Misfit::Fail,
+                name,
+                None,
+            );
+        }
+        input = context.plan.project(input, columns);
+    }
     let sides = [(old, request.path.clone()), (input, "the input".to_owned())].map(|(op, label)| Input { op, label });
     let lanes = context.lanes_by_name(&sides, str::to_owned);
     let uneven = quoted_list(lanes.iter().filter(|lane| !lane.is_everywhere()).map(|lane| &lane.name));

@@ -158,9 +158,7 @@ impl NodeType {
 
 /// The error of a node that is not finished yet.
 pub(crate) fn missing(setting: &str, what_to_do: &str) -> Box<Notice> {
-    Notice::error("config.missing", what_to_do)
-        .setting(setting)
-        .hint(format!("The setting {} is empty.", quoted(setting)))
+    Notice::error("config.missing", what_to_do).setting(setting)
 }
 
 pub(crate) fn invalid(setting: &str, message: impl Into<String>) -> Box<Notice> {

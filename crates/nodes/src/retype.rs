@@ -2,7 +2,8 @@
 
 use rowloom_plan::cell::{Conventions, DateOrder, DecimalMark};
 use rowloom_plan::{
-    Conversion, DataType, Expr, Field, Misfit, Notice, OnError, OpId, Result, TypeName, TypeRule, names, quoted,
+    Conversion, ConversionSurvey, DataType, Expr, Field, Misfit, Notice, OnError, OpId, Result, TypeName, TypeRule,
+    names, quoted,
 };
 
 use crate::Context;
@@ -58,9 +59,10 @@ impl Context<'_> {
             (DataType::Text, TypeName::Integer | TypeName::Decimal | TypeName::Float) => {
                 conversion.mark = match rule.decimal_mark.or(file.mark.filter(|_| file.mark_is_set)) {
                     Some(mark) => mark,
-                    // Between commas, "1,5" is more likely a slip or a list than one and a half.
-                    None if file.delimiter.is_none_or(|delimiter| delimiter == b',') => DecimalMark::Point,
-                    None => survey()?.favours(DecimalMark::BOTH).or(file.mark).unwrap_or(DecimalMark::Point),
+                    None => decimal_mark(&survey()?, file).map_err(|example| {
+                        ambiguous("number", name, example, "a decimal or a number of thousands", setting)
+                            .hint("Give the type, or the Source, a decimal_mark.")
+                    })?,
                 };
             }
             (DataType::Text, TypeName::Date | TypeName::Datetime | TypeName::Timestamp) if rule.format.is_none() => {
@@ -71,7 +73,10 @@ impl Context<'_> {
                         match (survey.favours(DateOrder::BOTH), &survey.two_way) {
                             (Some(order), _) => order,
                             (None, None) => DateOrder::Dmy,
-                            (None, Some(example)) => file.order.ok_or_else(|| ambiguous(name, example, setting))?,
+                            (None, Some(example)) => file.order.ok_or_else(|| {
+                                let hint = "Give the type a format, such as %d/%m/%Y or %m/%d/%Y, or set the Source's date_order.";
+                                ambiguous("date", name, example.clone(), "day first or month first", setting).hint(hint)
+                            })?,
                         }
                     }
                 };
@@ -86,11 +91,18 @@ impl Context<'_> {
     }
 }
 
-fn ambiguous(column: &str, example: &str, setting: &str) -> Box<Notice> {
-    let message = format!("In column {}, {} could be day first or month first.", quoted(column), quoted(example));
-    Notice::error("type.ambiguous_date", message)
-        .setting(setting)
-        .column(column)
-        .example(example)
-        .hint("Give the type a format, such as %d/%m/%Y or %m/%d/%Y, or set the Source's date_order.")
+/// The mark for a column that the user says holds numbers, or else a cell that could be read with either.
+fn decimal_mark(survey: &ConversionSurvey, file: &Conventions) -> std::result::Result<DecimalMark, String> {
+    let favoured = survey.favours(DecimalMark::BOTH);
+    match (file.delimiter, &survey.two_way) {
+        // Away from semicolons, "1,5" alone is more likely a slip or a list than one and a half.
+        (None | Some(b','), _) => Ok(favoured.filter(|_| survey.has_both_marks).unwrap_or(DecimalMark::Point)),
+        (Some(b';'), Some(example)) => favoured.or(file.mark).ok_or_else(|| example.clone()),
+        _ => Ok(favoured.or(file.mark).unwrap_or(DecimalMark::Point)),
+    }
+}
+
+fn ambiguous(kind: &str, column: &str, example: String, ways: &str, setting: &str) -> Box<Notice> {
+    let message = format!("In column {}, {} could be {ways}.", quoted(column), quoted(&example));
+    Notice::error(&format!("type.ambiguous_{kind}"), message).setting(setting).column(column).example(&example)
 }

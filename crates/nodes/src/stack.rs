@@ -110,12 +110,23 @@ pub(crate) fn ensure_free<'a>(name: &str, mut taken: impl Iterator<Item = &'a st
     Ok(())
 }
 
-/// For each key in the names of partition folders, its value for each file.
-pub(crate) fn partition_columns(files: &[SourceFile], as_text: impl Fn(&str) -> bool) -> Vec<(String, Vec<Expr>)> {
+/// For each key in the names of partition folders, its value for each file. `others` help to decide its type.
+pub(crate) fn partition_columns(
+    files: &[SourceFile],
+    others: &[IndexMap<String, String>],
+    as_text: impl Fn(&str) -> bool,
+) -> Vec<(String, Vec<Expr>)> {
     let keys: IndexSet<&String> = files.iter().flat_map(|file| file.partition.keys()).collect();
     let column = |key: &String| {
         let cells: Vec<&str> = files.iter().map(|file| file.partition.get(key).map_or("", String::as_str)).collect();
-        let reading = if as_text(key) { Reading::TEXT } else { Reading::of(&cells) };
+        let reading = if as_text(key) {
+            Reading::TEXT
+        } else {
+            Reading::of(
+                &[&cells[..], &Vec::from_iter(others.iter().filter_map(|other| other.get(key)).map(String::as_str))]
+                    .concat(),
+            )
+        };
         (key.clone(), cells.iter().map(|cell| Expr::literal(reading.read(cell).into_owned(), reading.dtype)).collect())
     };
     keys.into_iter().map(column).collect()

@@ -111,6 +111,9 @@ impl Conversion {
             (Value::Int(days), _) if from == DataType::Date && self.to == DataType::Datetime => {
                 Some(Value::Int(days.saturating_mul(MICROS_PER_DAY)))
             }
+            _ if self.to == DataType::Text && from.is_number() && self.mark == DecimalMark::Comma => {
+                Some(Value::Text(value.text(from)?.replace('.', ",").into()))
+            }
             _ if self.to == DataType::Text => Some(Value::Text(value.text(from)?.into_owned().into())),
             // A format describes text, or digits such as 20260304, but not a value that is already a date.
             _ => self.parse(
@@ -176,7 +179,12 @@ fn parse_formatted(cell: &str, format: &str) -> Option<Moment> {
         (parsed.to_naive_date().ok()?, None)
     };
     let offset = offset.map(|seconds| i64::from(seconds) * MICROS_PER_SECOND);
-    Some(Moment { days: temporal::days_of(date), time, offset, ..Moment::default() })
+    Some(Moment {
+        days: Some(temporal::days_of(date)).filter(|days| temporal::DAYS.contains(days))?,
+        time,
+        offset,
+        ..Moment::default()
+    })
 }
 
 /// What a whole column says about converting it: how many places it needs, and which mark or date order it uses.
@@ -185,21 +193,25 @@ fn parse_formatted(cell: &str, format: &str) -> Option<Moment> {
 pub struct ConversionSurvey {
     pub fits: [u64; 2],
     pub places: [u8; 2],
-    /// The first date that can be read two ways and is not written with dots.
+    /// The first cell that can be read two ways, not counting dates written with dots.
     pub two_way: Option<String>,
+    /// Whether a number has both marks, as in `1.234,50`.
+    pub has_both_marks: bool,
 }
 
 impl ConversionSurvey {
     pub fn observe(&mut self, cell: &str, to: TypeName) {
         let cell = cell.trim();
         if to.with_scale(0).is_number() {
-            for mark in DecimalMark::BOTH {
-                if let Some(number) =
-                    number::parse_forced(cell, mark).filter(|number| number.scale <= MAX_DIGITS.into())
-                {
-                    self.fits[mark as usize] += 1;
-                    self.places[mark as usize] = self.places[mark as usize].max(number.scale.max(0) as u8);
-                }
+            let read = DecimalMark::BOTH
+                .map(|mark| number::parse_forced(cell, mark).filter(|number| number.scale <= MAX_DIGITS.into()));
+            for (way, number) in read.iter().enumerate().filter_map(|(way, number)| Some((way, (*number)?))) {
+                self.fits[way] += 1;
+                self.places[way] = self.places[way].max(number.scale.max(0) as u8);
+                self.has_both_marks |= cell.contains(',') && cell.contains('.');
+            }
+            if matches!(read, [Some(a), Some(b)] if a != b) {
+                self.two_way.get_or_insert_with(|| cell.to_owned());
             }
         } else {
             let read = DateOrder::BOTH.map(|order| temporal::parse_moment(cell, order));
@@ -217,6 +229,7 @@ impl ConversionSurvey {
             self.fits[way] += later.fits[way];
             self.places[way] = self.places[way].max(later.places[way]);
         }
+        self.has_both_marks |= later.has_both_marks;
         self.two_way = self.two_way.take().or(later.two_way);
     }
 

@@ -16,6 +16,8 @@ pub enum ExprKind {
     Literal(Value<'static>),
     Cast(Box<Cast>),
     Call(Function, Vec<Expr>),
+    /// Text with a leading `'` if a spreadsheet would run it. Such cells are counted in a warning that names the column.
+    Guarded(Box<Expr>, String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,8 +50,6 @@ pub enum Function {
     If,
     Trim,
     Lower,
-    /// Text as Output writes it to CSV, with a leading `'` if a spreadsheet would run it.
-    GuardFormula,
 }
 
 impl Expr {
@@ -123,6 +123,7 @@ impl Expr {
             ExprKind::Column(_) | ExprKind::Literal(_) => &[],
             ExprKind::Cast(cast) => std::slice::from_ref(&cast.value),
             ExprKind::Call(_, arguments) => arguments,
+            ExprKind::Guarded(text, _) => std::slice::from_ref(text),
         }
     }
 
@@ -138,6 +139,7 @@ impl Expr {
     pub fn can_raise(&self) -> bool {
         let itself = match &self.kind {
             ExprKind::Cast(cast) => cast.misfit != Misfit::Ignore && !cast.conversion.always_fits(cast.value.dtype),
+            ExprKind::Guarded(..) => true,
             _ => false,
         };
         itself || self.children().iter().any(Self::can_raise)

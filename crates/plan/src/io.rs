@@ -84,12 +84,22 @@ pub struct ReadOptions {
     pub all_text: bool,
 }
 
+/// How a text file is laid out, beyond its separator. A file that is added to keeps its style.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct TextStyle {
+    pub byte_order_mark: bool,
+    pub crlf: bool,
+}
+
 /// A file that has been read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Loaded {
     pub fields: Vec<Field>,
     pub notices: Vec<Notice>,
     pub conventions: Conventions,
+    /// What would be lost if these rows were written back over the file, such as its title lines.
+    pub rewriting_loses: Option<String>,
+    pub style: TextStyle,
     /// The values found for settings that were left open.
     pub detected: BTreeMap<String, String>,
 }
@@ -98,8 +108,10 @@ pub struct Loaded {
 #[derive(Clone, Debug)]
 pub struct SourceFiles {
     pub files: Vec<SourceFile>,
-    /// Names the files that were passed over.
-    pub notice: Option<Box<Notice>>,
+    /// The partition of every file there, chosen or not, so that choosing some does not change a column's type.
+    pub partitions: Vec<IndexMap<String, String>>,
+    /// They name the files that were passed over.
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Clone, Debug)]
@@ -117,8 +129,7 @@ pub struct WriteRequest {
     pub path: String,
     pub format: Format,
     pub delimiter: Option<u8>,
-    /// Leaves text that a spreadsheet would run as it is.
-    pub verbatim: bool,
+    pub style: TextStyle,
     /// The columns that become folders.
     pub partition_by: Vec<String>,
     pub lifecycle_days: Option<u32>,

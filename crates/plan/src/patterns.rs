@@ -1,6 +1,7 @@
 //! Groups of operators that several nodes need.
 
-use crate::{Check, Expr, ExprKind, JoinKey, Keep, Notice, OpId, Plan};
+use crate::cell::runs_as_formula;
+use crate::{Check, DataType, Expr, ExprKind, JoinKey, Keep, Notice, OpId, Plan, quoted};
 
 /// A join on computed keys. Its columns are the left's from 0, and the right's from `right_start`.
 pub struct Matching {
@@ -63,6 +64,22 @@ impl Plan {
         self.select(rows, 0..matching.widths[1])
     }
 
+    /// Makes a table safe to open in a spreadsheet, apart from the columns in `except`. Gives a warning for each
+    /// name that had to change; cells are counted when it runs.
+    pub fn guard_formulas(&mut self, input: OpId, except: &[String]) -> (OpId, Vec<Notice>) {
+        let (mut columns, mut notices) = (self.columns(input), Vec::new());
+        for (name, value) in columns.iter_mut().filter(|(name, _)| !except.contains(name)) {
+            if value.dtype == DataType::Text {
+                value.kind = ExprKind::Guarded(Box::new(value.clone()), name.clone());
+            }
+            if runs_as_formula(name) {
+                notices.push(*formula_warning(name, &format!("the name of column {}", quoted(name))));
+                name.insert(0, '\'');
+            }
+        }
+        (self.project(input, columns), notices)
+    }
+
     /// The position of each key, adding those that are computed or repeated as last columns.
     pub fn with_keys(&mut self, input: OpId, keys: Vec<Expr>) -> (OpId, Vec<usize>) {
         let mut columns = self.columns(input);
@@ -77,4 +94,14 @@ impl Plan {
         let positions = keys.into_iter().map(&mut place).collect();
         (self.project(input, columns), positions)
     }
+}
+
+pub fn formula_warning(column: &str, what: &str) -> Box<Notice> {
+    Notice::warning(
+        "output.formula_guard",
+        format!("A ' goes before {what}, which a spreadsheet would run as a formula."),
+    )
+    .setting("verbatim")
+    .column(column)
+    .hint("Turn on verbatim to write such text as it is.")
 }

@@ -63,6 +63,13 @@ impl Graph {
             .into_iter()
             .map(NodeIndex::index)
             .collect();
+        // Nearest the sources first, and otherwise as in the file: the order in which people read a workflow.
+        let mut depths = vec![0; graph.nodes.len()];
+        for node in &graph.order {
+            let before = graph.wiring.neighbors_directed(NodeIndex::new(*node), petgraph::Incoming);
+            depths[*node] = before.map(|before| depths[before.index()] + 1).max().unwrap_or(0);
+        }
+        graph.order.sort_by_key(|node| (depths[*node], *node));
         graph.nodes.iter_mut().for_each(GraphNode::finish);
         Ok(graph)
     }

@@ -3,7 +3,7 @@ use std::ops::Range;
 use comfy_table::{Cell, CellAlignment, ContentArrangement, Table, presets};
 use rowloom_connectors::CsvFormatter;
 use rowloom_engine::{PortName, Rows};
-use rowloom_plan::{Notice, Result, counted, grouped, quoted_list};
+use rowloom_plan::{Notice, Result, TextStyle, counted, grouped, quoted_list};
 use rowloom_workflow::{Graph, Workflow};
 
 use crate::Exit;
@@ -16,7 +16,7 @@ const CELLS_AT_A_TIME: u64 = 1 << 20;
 
 pub async fn show(arguments: Show) -> std::result::Result<(), Exit> {
     let file = &arguments.file;
-    let is_json = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let is_json = file.is_file() && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let json = if is_json { Some(Workflow::json(&read_file(file)?)?).filter(Workflow::is_meant) } else { None };
     let is_data = json.is_none();
     let setup = match json {
@@ -34,13 +34,13 @@ pub async fn show(arguments: Show) -> std::result::Result<(), Exit> {
     let limit = arguments.limit.unwrap_or(if shape == Shape::Table { TABLE_ROWS } else { u64::MAX });
     let print = move |rows: &Rows| {
         bar.finish_and_clear();
-        let (count, mut notices) = (limit.min(rows.total()), rows.notices.clone());
+        let count = limit.min(rows.total());
         unless_closed(match shape {
             Shape::Table => print_table(rows, count),
-            Shape::Csv => print_csv(rows, count, verbatim, &mut notices),
+            Shape::Csv => print_csv(rows, count),
             Shape::Json => print_json(rows, count),
         })?;
-        Ok(notices)
+        Ok(rows.notices.clone())
     };
     // The node that reads a data file is made up, so naming it would only confuse.
     let tidy = |notices: Vec<Notice>| {
@@ -49,7 +49,17 @@ pub async fn show(arguments: Show) -> std::result::Result<(), Exit> {
             .map(|notice| Notice { node: notice.node.filter(|_| !is_data), ..notice })
             .collect::<Vec<_>>()
     };
-    match setup.supervise(setup.engine.with_rows(&setup.workflow, &setup.scope, &port, &setup.control, print)).await {
+    match setup
+        .supervise(setup.engine.with_rows(
+            &setup.workflow,
+            &setup.scope,
+            &port,
+            shape == Shape::Csv && !verbatim,
+            &setup.control,
+            print,
+        ))
+        .await
+    {
         Ok(notices) => print_notices(&tidy(notices)),
         Err(failure) => return Err(rowloom_engine::Failure { notices: tidy(failure.notices) }.into()),
     }
@@ -68,10 +78,27 @@ fn last_node(workflow: &Workflow) -> std::result::Result<String, Exit> {
     }
 }
 
-/// The first `count` rows, in parts small enough to hold.
-fn parts(rows: &Rows, count: u64) -> impl Iterator<Item = Range<u64>> {
+/// Prints `start` and then the first `count` rows, in parts small enough to hold.
+fn print_parts(
+    rows: &Rows,
+    count: u64,
+    mut start: Vec<u8>,
+    part: impl Fn(Range<u64>) -> Result<Vec<u8>>,
+) -> Result<()> {
     let size = (CELLS_AT_A_TIME / rows.fields.len() as u64).max(1);
-    (0..count).step_by(size as usize).map(move |start| start..count.min(start + size))
+    for first in (0..count.max(1)).step_by(size as usize) {
+        // The engine starts again when the cache is damaged, which is too late once rows have been printed.
+        let lost = |fault: Box<Notice>| {
+            if first == 0 {
+                fault
+            } else {
+                Box::new(Notice { code: fault.code.replace(".damaged", ".lost"), ..*fault })
+            }
+        };
+        start.extend(part(first..count.min(first + size)).map_err(lost)?);
+        emit(&std::mem::take(&mut start))?;
+    }
+    Ok(())
 }
 
 fn print_table(rows: &Rows, count: u64) -> Result<()> {
@@ -92,17 +119,9 @@ fn print_table(rows: &Rows, count: u64) -> Result<()> {
     emit(format!("{table}\n{shown}, {}\n", counted(rows.fields.len() as u64, "column")).as_bytes())
 }
 
-fn print_csv(rows: &Rows, count: u64, verbatim: bool, notices: &mut Vec<Notice>) -> Result<()> {
-    let formatter = CsvFormatter::new(rows.fields, b',', verbatim);
-    let (header, mut guarded) = formatter.header();
-    emit(&header)?;
-    for part in parts(rows, count) {
-        let (text, more) = rows.csv(part, &formatter)?;
-        guarded.add(more);
-        emit(&text)?;
-    }
-    notices.extend(formatter.warning(&guarded));
-    Ok(())
+fn print_csv(rows: &Rows, count: u64) -> Result<()> {
+    let formatter = CsvFormatter::new(rows.fields, b',', TextStyle::default());
+    print_parts(rows, count, formatter.header(), |part| rows.csv(part, &formatter))
 }
 
 /// The same shape as a preview, printed a part at a time.
@@ -110,10 +129,9 @@ fn print_json(rows: &Rows, count: u64) -> Result<()> {
     fn json(value: &impl serde::Serialize) -> Result<String> {
         serde_json::to_string(value).map_err(Notice::internal)
     }
-    emit(format!("{{\"columns\":{},\n\"rows\":[", json(&rows.columns())?).as_bytes())?;
-    for part in parts(rows, count) {
+    print_parts(rows, count, format!("{{\"columns\":{},\n\"rows\":[", json(&rows.columns())?).into(), |part| {
         let lines: Vec<String> = rows.texts(part.clone())?.iter().map(json).collect::<Result<_>>()?;
-        emit(format!("{}\n{}", if part.start == 0 { "" } else { "," }, lines.join(",\n")).as_bytes())?;
-    }
+        Ok(format!("{}\n{}", if part.start == 0 { "" } else { "," }, lines.join(",\n")).into())
+    })?;
     emit(format!("],\n\"total_rows\":{},\n\"notices\":{}}}\n", rows.total(), json(&rows.notices)?).as_bytes())
 }

@@ -9,6 +9,7 @@ use super::split::split;
 
 const SAMPLE_ROWS: usize = 200;
 const MOST_TITLE_ROWS: usize = 30;
+const MOST_DETAIL_ROWS: usize = 10;
 
 /// A row that is not blank.
 struct SampleRow {
@@ -20,6 +21,25 @@ struct SampleRow {
 impl SampleRow {
     fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+    }
+
+    /// One filled cell. In `,value` it is a header that leaves its first column unnamed.
+    fn is_lone(&self) -> bool {
+        self.filled() == 1 && (!self.cells[0].trim().is_empty() || self.cells.len() > 2)
+    }
+
+    fn is_prose(&self) -> bool {
+        self.cells.concat().trim().contains([' ', ':'])
+    }
+
+    fn is_all_names(&self) -> bool {
+        !self.cells.iter().any(|cell| is_typed(cell))
+    }
+
+    /// Such as `Account,12345`, `Region: EU` or `Report, March`, which no header would be.
+    fn reads_as_details(&self) -> bool {
+        let is_sentence = self.cells.len() == 2 && self.cells[1].starts_with(' ');
+        !self.is_all_names() || is_sentence || self.cells[0].contains(':') || (self.cells.len() == 1 && self.is_prose())
     }
 }
 
@@ -105,43 +125,63 @@ impl Sample {
 
     /// The header, if rows that read as a title stand above it, and whether that is certain.
     fn header_row(&self) -> Option<(usize, bool)> {
-        let is_lone = |row: &SampleRow| row.filled() == 1 && (!row.cells[0].trim().is_empty() || row.cells.len() > 2);
         // A spreadsheet pads its title lines to the table's width.
         let is_title = |row: &SampleRow| {
             let padding = row.cells.iter().rev().take_while(|cell| cell.trim().is_empty()).count();
-            row.cells.len() < self.width || is_lone(row) || (row.filled() == 2 && padding * 2 >= self.width)
+            row.cells.len() < self.width || row.is_lone() || (row.filled() == 2 && padding * 2 >= self.width)
         };
-        let place =
-            self.rows.iter().position(|row| !is_title(row)).filter(|place| (1..=MOST_TITLE_ROWS).contains(place))?;
+        let first_full = self.rows.iter().position(|row| !is_title(row)).unwrap_or(0);
+        // Lines such as "Account,12345" can be as wide as the table, but then a blank line sets them apart.
+        let after_details = (first_full + 1..self.rows.len().min(MOST_TITLE_ROWS))
+            .find(|place| self.rows[*place].follows_blank)
+            .filter(|place| {
+                self.rows[first_full].reads_as_details()
+                    && place - first_full <= MOST_DETAIL_ROWS
+                    && self.heads_typed_values(*place)
+            });
+        let after_title = || (1..=MOST_TITLE_ROWS).contains(&first_full).then(|| self.confirm_header(first_full))?;
+        after_details.map(|place| (place, false)).or_else(|| after_title().map(|certain| (first_full, certain)))
+    }
+
+    /// Whether a row holds only names, and some column below it only numbers, dates or booleans.
+    fn heads_typed_values(&self, place: usize) -> bool {
+        let header = &self.rows[place];
+        let typed_below = |column: usize| {
+            let mut values = self.rows[place + 1..]
+                .iter()
+                .filter_map(|row| row.cells.get(column))
+                .filter(|cell| !cell.trim().is_empty())
+                .peekable();
+            !header.cells[column].trim().is_empty() && values.peek().is_some() && values.all(|cell| is_typed(cell))
+        };
+        header.is_all_names() && (0..header.cells.len()).any(typed_below)
+    }
+
+    /// Whether the row after some narrow ones is the header, and if so whether that is certain. If it is not, those
+    /// rows are the header and the first rows of the table.
+    fn confirm_header(&self, place: usize) -> Option<bool> {
         let (titles, header, body) = (&self.rows[..place], &self.rows[place], &self.rows[place + 1..]);
+        let (all_lone, is_prose) = (titles.iter().all(SampleRow::is_lone), titles.iter().any(SampleRow::is_prose));
+        let could_be_header =
+            |title: &SampleRow| !title.is_lone() && !title.reads_as_details() && title.cells.len() < self.width;
         if titles.iter().any(|title| title.filled() >= header.filled())
-            || header.cells.iter().take(1).any(|cell| is_typed(cell))
+            || (could_be_header(&titles[0]) && !header.follows_blank)
         {
             return None;
         }
-        let all_names = !header.cells.iter().any(|cell| is_typed(cell));
-        let typed_below = |column: usize| {
-            let mut values =
-                body.iter().filter_map(|row| row.cells.get(column)).filter(|cell| !cell.trim().is_empty()).peekable();
-            !header.cells[column].trim().is_empty() && values.peek().is_some() && values.all(|cell| is_typed(cell))
-        };
-        let all_lone = titles.iter().all(is_lone);
-        if all_names && (0..header.cells.len()).any(typed_below) {
-            return Some((place, true));
+        if self.heads_typed_values(place) || (header.follows_blank && header.is_all_names()) {
+            return Some(true);
         }
-        let is_padded = |title: &SampleRow| title.cells.len() >= self.width;
-        let is_prose = titles.iter().any(|title| title.cells.concat().trim().contains([' ', ':']));
-        let split_prose = header.cells.iter().skip(1).any(|cell| cell.starts_with(' '));
-        if header.follows_blank && (all_names || all_lone) {
-            Some((place, all_names))
-        } else {
-            let padded_widely = titles.iter().all(is_padded) && self.width > 2 && all_names;
-            (all_lone
-                && !split_prose
-                && !body.is_empty()
-                && (padded_widely || is_prose && !titles.iter().any(is_padded)))
-            .then_some((place, false))
+        if header.follows_blank {
+            return (all_lone && (is_prose || !is_typed(&header.cells[0]))).then_some(false);
         }
+        // Years may head columns, but not the first. An address or half a sentence heads none.
+        let is_odd = |cell: &String| cell.starts_with(' ') || cell.contains('@') || cell.contains("://");
+        let is_plausible = !is_typed(&header.cells[0])
+            && !header.cells.iter().any(is_odd)
+            && body.iter().all(|row| row.cells.len() == self.width);
+        (all_lone && is_plausible && !body.is_empty() && (is_prose || (self.width > 2 && header.is_all_names())))
+            .then_some(false)
     }
 
     /// Whether every row below a header of this width ends with one separator too many.

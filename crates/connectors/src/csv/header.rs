@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use rowloom_plan::{Format, Notice, ReadOptions, Result, counted, names, quoted, quoted_list};
+use rowloom_plan::{Format, Notice, ReadOptions, Result, TextStyle, counted, names, quoted, quoted_list};
 
 use super::dialect::Sample;
 use super::split::{OpenQuote, split};
@@ -22,6 +22,8 @@ pub struct Header {
     pub skipped: u64,
     /// All the lines before the first row of data.
     pub lines: u64,
+    pub style: TextStyle,
+    pub rewriting_loses: Option<String>,
     pub notices: Vec<Notice>,
 }
 
@@ -54,15 +56,22 @@ impl Header {
 
         let length = text.whole_rows(SAMPLE_BYTES, delimiter.unwrap_or(b','))?;
         let head = &text.peek(0)?.0[..length];
+        let crlf = memchr::memchr(b'\n', head).is_some_and(|end| head[..end].ends_with(b"\r"));
         let usual = if format == Format::Tsv { b'\t' } else { b',' };
         let sample = delimiter
             .map_or_else(|| Sample::detect(head, usual, !options.no_header), |delimiter| Sample::new(head, delimiter));
         self.delimiter = sample.delimiter;
+        self.style = TextStyle { byte_order_mark: text.marked.is_some(), crlf };
         let sample_start = self.lines;
         if let Some(title) = sample.title().filter(|_| options.skip_rows.is_none() && !options.no_header) {
             self.skip(text, title.lines, title.certain)?;
         }
 
+        let other_encoding = text
+            .marked
+            .filter(|encoding| *encoding != encoding_rs::UTF_8)
+            .map(|encoding| format!("its encoding, {}", encoding.name()));
+        self.rewriting_loses = (self.lines > 0).then(|| "the lines above its header".to_owned()).or(other_encoding);
         let (cells, line) = self.first_row(text, !options.no_header)?;
         self.trailing_separator = sample.has_trailing_separator(line - sample_start, cells.len());
         if options.no_header {

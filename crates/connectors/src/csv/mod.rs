@@ -9,4 +9,4 @@ mod text;
 mod write;
 
 pub use read::read;
-pub use write::{CsvFormatter, CsvWriter, Guarded};
+pub use write::{CsvFormatter, CsvWriter};

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use rowloom_plan::cell::{Conventions, Evidence, Reading};
-use rowloom_plan::{DataType, Field, Format, Loaded, Notice, ReadOptions, Result, counted};
+use rowloom_plan::{DataType, Field, Format, Loaded, Notice, ReadOptions, Result, counted, quoted};
 
 use super::column::ColumnCells;
 use super::header::Header;
@@ -76,7 +76,15 @@ pub fn read(
         rows: piece.chunk.rows,
         blocks: kept.iter().map(|column| piece.chunk.blocks[*column]).collect(),
     };
-    let loaded = Loaded { fields, notices, conventions, detected: detected(&header, &conventions) };
+    let detected = detected(&header, &conventions);
+    let loaded = Loaded {
+        fields,
+        notices,
+        conventions,
+        detected,
+        style: header.style,
+        rewriting_loses: header.rewriting_loses.clone(),
+    };
     Ok((loaded, pieces.iter().map(chunk).collect()))
 }
 
@@ -99,6 +107,8 @@ struct Piece {
     lines: u64,
     blank: Tally,
     short: Tally,
+    /// The first cell of its last row.
+    last_label: Option<String>,
     chunk: Chunk,
     evidence: Vec<Evidence>,
     readings: Vec<Reading>,
@@ -186,6 +196,8 @@ impl Reader<'_> {
         });
         piece.lines = lines.map_err(|OpenQuote(line)| Fault { line, kind: FaultKind::OpenQuote })?;
         piece.chunk.rows = cells.len() / width;
+        piece.last_label =
+            cells.chunks_exact(width).next_back().map(|row| row[0].text(text).chars().take(20).collect());
         too_wide.map_or(Ok(piece), Err)
     }
 
@@ -267,7 +279,16 @@ fn row_notices(pieces: &[Piece], mut lines: u64) -> Vec<Notice> {
         Notice::warning("source.short_rows", message)
             .hint("Check that no cell is missing from the middle of a row, and that the file is complete.")
     });
-    blank.into_iter().chain(short).map(|notice| *notice).collect()
+    let is_total = |label: &&String| {
+        ["total", "totals", "grand total", "sum"].contains(&label.trim().trim_end_matches(':').to_lowercase().as_str())
+    };
+    let total = pieces.iter().rev().find_map(|piece| piece.last_label.as_ref()).filter(is_total).map(|label| {
+        let message = format!("The last row starts with {}. It is read as a row like any other.", quoted(label));
+        Notice::info("source.total_row", message)
+            .example(label)
+            .hint("If it adds up the rows above it, take it out, or they count twice.")
+    });
+    blank.into_iter().chain(short).chain(total).map(|notice| *notice).collect()
 }
 
 fn detected(header: &Header, conventions: &Conventions) -> BTreeMap<String, String> {

@@ -228,7 +228,7 @@ mod tests {
         fn a_cut_falls_on_the_last_row_end_before_it(text in "([a,\n\r]|\"|\"[a,\n]{0,3}\",){0,60}", cut in 0..120_usize) {
             let (text, cut) = (text.as_bytes(), cut.min(text.len()));
             let (ends, well_formed) = row_ends(text);
-            prop_assume!(well_formed || ends.last().is_some_and(|last| *last >= cut));
+            let cut = if well_formed { cut } else { cut.min(ends.last().copied().unwrap_or(0)) };
             let is_certain = |end: &&usize| **end < cut || (**end == cut && text[cut - 1] != b'\r');
             prop_assert_eq!(last_row_end(&text[..cut], b','), ends.iter().rfind(is_certain).copied());
         }

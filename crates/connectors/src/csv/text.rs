@@ -1,7 +1,7 @@
 //! A file's text, handed out in pieces that each hold whole rows.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -38,18 +38,41 @@ impl Fault {
         let line = lines_before + self.line + 1;
         let quotes = "Close it, or write a quote that is part of the text as two, inside a quoted cell.";
         match self.kind {
-            FaultKind::Encoding(name) => Notice::error("source.encoding", format!("line {line} is not valid {name}, so the file has another encoding."))
-                .setting("encoding")
-                .hint("Set encoding. Excel on Windows often saves windows-1252."),
-            FaultKind::OpenQuote => Notice::error("source.open_quote", format!("the quote that opens on line {line} is never closed.")).hint(quotes),
+            FaultKind::Encoding(name) => Notice::error(
+                "source.encoding",
+                format!("line {line} is not valid {name}, so the file has another encoding."),
+            )
+            .setting("encoding")
+            .hint("Set encoding. Excel on Windows often saves windows-1252."),
+            FaultKind::OpenQuote => {
+                Notice::error("source.open_quote", format!("the quote that opens on line {line} is never closed."))
+                    .hint(quotes)
+            }
             FaultKind::LongRow => {
-                let message = format!("the row on line {line} is longer than {} MB, or has a quote that is never closed.", LONGEST_ROW >> 20);
+                let message = format!(
+                    "the row on line {line} is longer than {} MB, or has a quote that is never closed.",
+                    LONGEST_ROW >> 20
+                );
                 Notice::error("source.open_quote", message).hint(quotes)
             }
             FaultKind::TooWide { cells, width, row } => {
-                Notice::error("source.row_too_wide", format!("line {line} has {cells} cells, but the table is {width} wide."))
-                    .example(&row)
-                    .hint("Put quotes around a cell that holds the separator. If the table starts lower down or has another separator, set skip_rows or delimiter.")
+                let cure = match width {
+                    1 => {
+                        "If the file has just one column, set delimiter to a character that it does not hold, such as |."
+                    }
+                    _ if row.contains(" \"") => {
+                        "A quote only opens a cell right after the separator, with no space between."
+                    }
+                    _ => "Put quotes around a cell that holds the separator.",
+                };
+                Notice::error(
+                    "source.row_too_wide",
+                    format!("line {line} has {cells} cells, but the table is {width} wide."),
+                )
+                .example(&row)
+                .hint(format!(
+                    "{cure} If the table starts lower down or has another separator, set skip_rows or delimiter."
+                ))
             }
             FaultKind::Other(notice) => notice,
         }
@@ -61,6 +84,8 @@ pub struct Text {
     /// Read, but not yet handed out.
     pending: Vec<u8>,
     ended: bool,
+    /// The encoding that a byte-order mark names.
+    pub marked: Option<&'static Encoding>,
 }
 
 impl Text {
@@ -73,11 +98,13 @@ impl Text {
                     .hint(hint)
             })
         })?;
-        let file = File::open(path).map_err(unreadable)?;
+        let mut file = BufReader::with_capacity(64 << 10, File::open(path).map_err(unreadable)?);
+        let marked = Encoding::for_bom(file.fill_buf().map_err(unreadable)?).map(|(encoding, _)| encoding);
         Ok(Self {
-            reader: DecodingReader::new(BufReader::with_capacity(64 << 10, file), encoding.new_decoder()),
+            reader: DecodingReader::new(file, encoding.new_decoder()),
             pending: Vec::new(),
             ended: false,
+            marked,
         })
     }
 

@@ -1,5 +1,6 @@
 //! The file system: which paths may be used, which files a path means, and replacing outputs safely.
 
+mod durable;
 mod scope;
 mod selection;
 mod staging;
@@ -9,9 +10,10 @@ use std::io::{self, ErrorKind};
 
 use rowloom_plan::{Notice, quoted};
 
+pub use durable::DurableFile;
 pub use scope::{SafePath, Scope};
-pub use selection::{FoundFile, Selection, slashed};
-pub use staging::{Staged, commit, remove};
+pub use selection::{Found, FoundFile, Selection, slashed};
+pub use staging::{Staged, Staging, remove};
 pub use stamp::Stamp;
 
 /// Turns a failure to `read` or `write` a file into a notice.

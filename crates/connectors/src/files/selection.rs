@@ -19,6 +19,19 @@ pub struct FoundFile {
     pub partition: IndexMap<String, String>,
 }
 
+#[derive(Default)]
+pub struct Found {
+    /// In natural order.
+    pub files: Vec<FoundFile>,
+    /// Of every file there, chosen or not.
+    pub partitions: Vec<IndexMap<String, String>>,
+    pub notices: Vec<Notice>,
+}
+
+fn is_empty(file: &FoundFile) -> bool {
+    file.path.metadata().is_ok_and(|about| about.len() == 0)
+}
+
 pub struct Selection<'a> {
     request: &'a ReadRequest,
     root: SafePath,
@@ -71,29 +84,43 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// The files in natural order, and a note on those passed over.
-    pub fn find(&self, scope: &Scope) -> Result<(Vec<FoundFile>, Option<Box<Notice>>)> {
+    pub fn find(&self, scope: &Scope) -> Result<Found> {
         let written = &self.request.path;
         if self.pattern.is_none() && self.root.is_file() {
             let name = Path::new(written).file_name().unwrap_or_default().to_string_lossy().into_owned();
             let format = Format::choose(self.request.options.format, written)?;
-            return Ok((vec![FoundFile { path: self.root.clone(), name, format, partition: IndexMap::new() }], None));
+            let file = FoundFile { path: self.root.clone(), name, format, partition: IndexMap::new() };
+            // An empty target is as good as none.
+            return Ok(Found {
+                files: Vec::from_iter((!self.request.is_target || !is_empty(&file)).then_some(file)),
+                ..Found::default()
+            });
         }
-        let (mut files, passed_over) = if self.root.is_dir() { self.walk(scope)? } else { Default::default() };
+        let (mut files, mut passed_over) = if self.root.is_dir() { self.walk(scope)? } else { Default::default() };
+        // Among other data, a .txt file is most likely a note.
+        if self.pattern.is_none() && files.iter().any(|file| file.format != Format::Txt) {
+            passed_over.extend(files.extract_if(.., |file| file.format == Format::Txt).map(|file| file.name));
+        }
+        let empty: Vec<String> = files.extract_if(.., |file| is_empty(file)).map(|file| file.name).collect();
         if files.is_empty() && !self.request.is_target {
             return Err(self.nothing_found());
         }
+        let partitions = files.iter().map(|file| file.partition.clone()).collect();
         self.keep_partitions(&mut files)?;
-        let note = (!passed_over.is_empty()).then(|| {
-            let message = format!(
-                "Passed over {} in {}: {}.",
-                counted(passed_over.len() as u64, "item"),
-                quoted(written),
-                quoted_list(&passed_over)
-            );
-            Notice::info("source.passed_over", message).hint("To read files with another extension, set format.")
-        });
-        Ok((files, note))
+        let message = |names: &[String], kind| {
+            format!("Passed over {} in {}: {}.", counted(names.len() as u64, kind), quoted(written), quoted_list(names))
+        };
+        let notices = [
+            (!passed_over.is_empty()).then(|| {
+                Notice::info("source.passed_over", message(&passed_over, "item"))
+                    .hint("To read files with another extension, set format.")
+            }),
+            (!empty.is_empty()).then(|| {
+                Notice::warning("source.empty", message(&empty, "empty file"))
+                    .hint("Check that their export did not fail.")
+            }),
+        ];
+        Ok(Found { files, partitions, notices: notices.into_iter().flatten().map(|notice| *notice).collect() })
     }
 
     fn walk(&self, scope: &Scope) -> Result<(Vec<FoundFile>, Vec<String>)> {

@@ -11,7 +11,7 @@ use super::{SafePath, cannot};
 
 const SUFFIX: &str = ".rowloom-tmp";
 
-/// A file or folder on its way to a target. Dropping it before [`commit`] leaves no trace.
+/// A file or folder on its way to a target. Dropping it before it is committed leaves no trace.
 pub struct Staged {
     target: SafePath,
     /// The target as the user wrote it.
@@ -88,6 +88,10 @@ impl Staged {
         File::options().write(true).open(&self.temporary)
     }
 
+    pub fn commit(self) -> Result<()> {
+        Staging(vec![self]).commit()
+    }
+
     /// Chooses another name in the same folder.
     pub fn retarget(&mut self, target: SafePath) {
         self.target = target;
@@ -127,29 +131,41 @@ impl Drop for Staged {
     }
 }
 
-/// Puts every output in place. If one cannot be, those before it are put back.
-pub fn commit(mut outputs: Vec<Staged>) -> Result<()> {
-    let mut replaced: Vec<Option<PathBuf>> = Vec::new();
-    let mut outcome = Ok(());
-    for (place, output) in outputs.iter().enumerate() {
-        match output.swap_in(place + 1 < outputs.len()) {
-            Ok(old) => replaced.push(old),
-            Err(fault) => {
-                outcome = Err(cannot("write", &output.name)(fault));
-                // An old version that cannot be put back is at least not deleted.
-                replaced = outputs
-                    .iter()
-                    .zip(replaced)
-                    .map(|(output, old)| output.swap_back(old.as_deref()).ok().and(old))
-                    .collect();
-                break;
+/// Outputs that take their places together.
+#[derive(Default)]
+pub struct Staging(pub Vec<Staged>);
+
+impl Staging {
+    /// Puts every output in place. If one cannot be, those before it are put back.
+    pub fn commit(self) -> Result<()> {
+        let mut replaced: Vec<Option<PathBuf>> = Vec::new();
+        let mut outcome = Ok(());
+        for (place, output) in self.0.iter().enumerate() {
+            match output.swap_in(place + 1 < self.0.len()) {
+                Ok(old) => replaced.push(old),
+                Err(fault) => {
+                    outcome = Err(cannot("write", &output.name)(fault));
+                    // An old version that cannot be put back is at least not deleted.
+                    replaced = self
+                        .0
+                        .iter()
+                        .zip(replaced)
+                        .map(|(output, old)| output.swap_back(old.as_deref()).ok().and(old))
+                        .collect();
+                    break;
+                }
             }
         }
+        replaced.iter().flatten().for_each(|old| remove(old));
+        outcome
     }
-    replaced.iter().flatten().for_each(|old| remove(old));
-    // Last first, so that a folder made for one output is empty of the others by its turn.
-    outputs.reverse();
-    outcome
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // Last first, so that a folder made for one output is empty of the others by its turn.
+        while self.0.pop().is_some() {}
+    }
 }
 
 fn sibling(target: &Path) -> PathBuf {

@@ -1,6 +1,5 @@
 //! Parquet files, through Polars.
 
-mod import;
 mod read;
 mod write;
 

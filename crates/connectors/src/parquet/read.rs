@@ -1,55 +1,75 @@
+//! Columns are decoded by the types in the Parquet schema itself, and never become Polars' own: those would turn
+//! some values into nulls or other values, and refuse zones and extension types.
+
 use std::collections::HashSet;
 use std::fs::File;
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use polars::prelude::{self as pl, ParquetReader, SchemaExt, SerReader};
+use polars::prelude::PolarsResult;
+use polars_arrow::array::{Array, FixedSizeBinaryArray, PrimitiveArray, new_empty_array};
+use polars_arrow::datatypes::{self as arrow, ArrowDataType as Arrow, TimeUnit};
+use polars_parquet::read::schema::{SchemaInferenceOptions, parquet_to_arrow_schema_with_options};
+use polars_parquet::read::{
+    BasicDecompressor, FileMetadata, PageReader, ParquetType, PhysicalType, PrimitiveLogicalType, RowGroupMetadata,
+    column_iter_to_arrays, infer_schema, read_metadata,
+};
 use rayon::prelude::*;
-use rowloom_plan::{Field, Loaded, Notice, Result, names};
+use rowloom_plan::{Field, Loaded, Notice, Result, names, quoted};
 
-use super::import::{Import, flattened};
 use crate::Monitor;
-use crate::files::cannot;
-use crate::table::{Chunk, TableWriter};
+use crate::import::{Import, Meaning, flattened};
+use crate::table::{Blocks, Chunk, TableWriter};
 
 const CHUNK_ROWS: usize = 16_384;
 
+/// A column at the top of the schema.
+struct Root {
+    field: arrow::Field,
+    /// Which of a row group's column chunks are its.
+    leaves: std::ops::Range<usize>,
+    /// What its fixed-size bytes stand for.
+    meaning: Option<Meaning>,
+}
+
 pub fn read(path: &Path, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {
-    let open = || File::open(path).map(ParquetReader::new).map_err(cannot("read", "the file"));
-    let mut reader = open()?;
-    let metadata = reader.get_metadata().map_err(unreadable)?.clone();
-    let schema = pl::Schema::from_arrow_schema(&*reader.schema().map_err(unreadable)?);
-    let columns = flattened(pl::DataFrame::empty_with_schema(&schema).into_columns()).map_err(unreadable)?;
-    if columns.is_empty() {
-        return Err(Notice::error("source.empty", "there is no table in it.").setting("path").hint("Check the file."));
+    // The decoder trusts its input, and panics on some damaged files.
+    catch_unwind(AssertUnwindSafe(|| read_file(path, table, monitor)))
+        .unwrap_or_else(|_| Err(unreadable("it is damaged, or uses a feature that is not supported")))
+}
+
+fn read_file(path: &Path, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {
+    let metadata = read_metadata(&mut File::open(path).map_err(unreadable)?).map_err(unreadable)?;
+    let roots = roots(path, &metadata).map_err(unreadable)?;
+    let decode_group = |group: Option<&RowGroupMetadata>| -> PolarsResult<Vec<(String, Box<dyn Array>)>> {
+        let arrays: Vec<_> = roots.par_iter().map(|root| decode(path, root, group)).collect::<PolarsResult<_>>()?;
+        Ok(roots.iter().zip(arrays).flat_map(|(root, array)| flattened(root.field.name.to_string(), array)).collect())
+    };
+    let (names, empties): (Vec<_>, Vec<_>) = decode_group(None).map_err(unreadable)?.into_iter().unzip();
+    if names.is_empty() {
+        return Err(unreadable("it has no columns"));
     }
-    let names = names::make_distinct(columns.iter().map(|column| column.name().to_string()).collect(), "");
+    let names = names::make_distinct(names, "");
 
     // Rarely, a value needs a roomier type than its column usually gets, and the file is read again.
     let mut roomy = HashSet::new();
     'attempt: loop {
-        let imports: Vec<Import> = columns
+        let imports: Vec<Import> = empties
             .iter()
             .enumerate()
-            .map(|(index, column)| Import::new(column.dtype(), roomy.contains(&index)))
+            .map(|(index, array)| Import::new(array.dtype(), roomy.contains(&index)))
             .collect();
-        let fields: Vec<Field> =
-            names.iter().zip(&imports).map(|(name, import)| Field::new(name, import.dtype)).collect();
-        let (mut chunks, mut start) = (Vec::new(), 0);
+        let mut chunks = Vec::new();
         for group in metadata.row_groups.iter().filter(|group| group.num_rows() > 0) {
-            let mut reader = open()?.with_slice(Some((start, group.num_rows())));
-            reader.set_metadata(metadata.clone());
-            let columns = flattened(reader.finish().map_err(unreadable)?.into_columns()).map_err(unreadable)?;
-            start += group.num_rows();
+            let columns = decode_group(Some(group)).map_err(unreadable)?;
             let store = |offset: usize| {
-                let rows = CHUNK_ROWS.min(group.num_rows() - offset);
-                let mut held = Vec::new();
-                for (index, (column, import)) in columns.iter().zip(&imports).enumerate() {
-                    match import.convert(&column.slice(offset as i64, rows)).map_err(unreadable)? {
-                        Some(column) => held.push(column),
-                        None => return Ok(Err(index)),
-                    }
+                let (rows, mut blocks) = (CHUNK_ROWS.min(group.num_rows() - offset), Blocks::default());
+                for (index, ((_, array), import)) in columns.iter().zip(&imports).enumerate() {
+                    let Some(cells) = import.convert(&*array.sliced(offset, rows)) else { return Ok(Err(index)) };
+                    blocks.push_cells(&cells, import.dtype);
                 }
-                table.append_columns(rows, &held, &fields).map(Ok)
+                Ok(Ok(Chunk { rows, blocks: table.append(&blocks)? }))
             };
             for stored in
                 (0..group.num_rows()).into_par_iter().step_by(CHUNK_ROWS).map(store).collect::<Result<Vec<_>>>()?
@@ -62,12 +82,117 @@ pub fn read(path: &Path, table: &TableWriter, monitor: Monitor) -> Result<(Loade
             }
             monitor(group.compressed_size() as u64)?;
         }
-        let notices = names.iter().zip(&imports).filter_map(|(name, import)| import.notice(name)).collect();
-        return Ok((Loaded { fields, notices, ..Loaded::default() }, chunks));
+        let fields = names.iter().zip(&imports).map(|(name, import)| Field::new(name, import.dtype)).collect();
+        let notices: Vec<Notice> =
+            names.iter().zip(&imports).filter_map(|(name, import)| import.notice(name)).collect();
+        let nested = roots
+            .iter()
+            .find(|root| root.meaning.is_some() || matches!(root.field.dtype, Arrow::Struct(_) | Arrow::Interval(_)));
+        let lost = nested.map(|root| root.field.name.to_string()).or_else(|| notices.first()?.column.clone());
+        let rewriting_loses = lost.map(|column| format!("the type of column {}", quoted(&column)));
+        return Ok((Loaded { fields, notices, rewriting_loses, ..Loaded::default() }, chunks));
     }
 }
 
-fn unreadable(fault: pl::PolarsError) -> Box<Notice> {
+fn roots(path: &Path, metadata: &FileMetadata) -> PolarsResult<Vec<Root>> {
+    fn count_leaves(column: &ParquetType) -> usize {
+        if let ParquetType::GroupType { fields, .. } = column { fields.iter().map(count_leaves).sum() } else { 1 }
+    }
+    let hints = infer_schema(metadata).unwrap_or_default();
+    let options = Some(SchemaInferenceOptions { int96_coerce_to_timeunit: TimeUnit::Microsecond });
+    let (mut roots, mut start) = (Vec::new(), 0);
+    for column in metadata.schema().fields() {
+        let leaves = start..start + count_leaves(column);
+        start = leaves.end;
+        let Some((_, field)) =
+            parquet_to_arrow_schema_with_options(std::slice::from_ref(column), &options).into_iter().next()
+        else {
+            continue;
+        };
+        let primitive = if let ParquetType::PrimitiveType(primitive) = column { Some(primitive) } else { None };
+        let is_uuid = primitive.is_some_and(|primitive| primitive.logical_type == Some(PrimitiveLogicalType::Uuid));
+        let mut root = Root { field, leaves, meaning: is_uuid.then_some(Meaning::Uuid) };
+        match (hints.get(&root.field.name).map(|hint| &hint.dtype), &root.field.dtype) {
+            // Parquet has no names for these, so only the writer's note says what the numbers mean.
+            (Some(hint @ (Arrow::Null | Arrow::Duration(_) | Arrow::Int128 | Arrow::UInt128 | Arrow::Float16)), _) => {
+                root.field.dtype = hint.clone()
+            }
+            (_, &Arrow::Decimal(_, scale)) => {
+                if let Some(PhysicalType::FixedLenByteArray(length @ 17..=32)) =
+                    primitive.map(|primitive| primitive.physical_type)
+                {
+                    (root.field.dtype, root.meaning) =
+                        (Arrow::FixedSizeBinary(length), Some(Meaning::WideDecimal { scale }));
+                }
+            }
+            _ if primitive.is_some_and(|primitive| primitive.physical_type == PhysicalType::Int96) => {
+                choose_int96_unit(path, metadata, &mut root)?
+            }
+            _ => {}
+        }
+        roots.push(root);
+    }
+    Ok(roots)
+}
+
+/// Hive's timestamps count nanoseconds over more years than 64 bits hold. They keep every digit unless a year rules it out.
+fn choose_int96_unit(path: &Path, metadata: &FileMetadata, root: &mut Root) -> PolarsResult<()> {
+    root.field.dtype = Arrow::Timestamp(TimeUnit::Nanosecond, None);
+    for group in &metadata.row_groups {
+        let array = decode(path, root, Some(group))?;
+        if array
+            .as_any()
+            .downcast_ref::<PrimitiveArray<i64>>()
+            .is_some_and(|nanos| nanos.non_null_values_iter().any(|nanos| nanos == i64::MAX))
+        {
+            root.field.dtype = Arrow::Timestamp(TimeUnit::Microsecond, None);
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// One column of one row group, or with no group an empty array of the same type.
+fn decode(path: &Path, root: &Root, group: Option<&RowGroupMetadata>) -> PolarsResult<Box<dyn Array>> {
+    let array = match group {
+        Some(group) if group.num_rows() > 0 => {
+            let (mut file, mut pages, mut types) = (File::open(path)?, Vec::new(), Vec::new());
+            for chunk in &group.parquet_columns()[root.leaves.clone()] {
+                let (range, mut bytes) = (chunk.byte_range(), Vec::new());
+                file.seek(SeekFrom::Start(range.start))?;
+                (&file).take(range.end - range.start).read_to_end(&mut bytes)?;
+                pages.push(BasicDecompressor::new(
+                    PageReader::new(Cursor::new(bytes.into()), chunk, Vec::new(), usize::MAX),
+                    Vec::new(),
+                ));
+                types.push(&chunk.descriptor().descriptor.primitive_type);
+            }
+            let (parts, _) = column_iter_to_arrays(pages, types, root.field.clone(), None)?;
+            polars_arrow::compute::concatenate::concatenate_unchecked(&parts)?
+        }
+        // An interval is decoded as a struct of its parts.
+        _ if matches!(root.field.dtype, Arrow::Interval(_)) => {
+            let part = |name: &str, dtype| arrow::Field::new(name.into(), dtype, true);
+            new_empty_array(Arrow::Struct(vec![
+                part("months", Arrow::Int32),
+                part("days", Arrow::Int32),
+                part("seconds", Arrow::Duration(TimeUnit::Nanosecond)),
+            ]))
+        }
+        _ => new_empty_array(root.field.dtype.clone()),
+    };
+    Ok(match array.as_any().downcast_ref::<FixedSizeBinaryArray>().zip(root.meaning) {
+        Some((bytes, meaning)) => FixedSizeBinaryArray::try_new(
+            meaning.dtype(array.dtype()),
+            bytes.values().clone(),
+            bytes.validity().cloned(),
+        )?
+        .boxed(),
+        None => array,
+    })
+}
+
+fn unreadable(fault: impl std::fmt::Display) -> Box<Notice> {
     Notice::error("source.parquet", format!("it cannot be read as Parquet: {fault}"))
         .setting("path")
         .hint("Check that the file is complete, or set format.")

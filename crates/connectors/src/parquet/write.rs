@@ -1,4 +1,3 @@
-use std::fs::File;
 use std::io::BufWriter;
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use polars::prelude::{
 };
 use rowloom_plan::{DataType, Field, MAX_DIGITS, Notice, Result, WriteRequest};
 
-use crate::files::cannot;
+use crate::files::{DurableFile, cannot};
 use crate::{Step, Writer, held_as};
 
 const GROUP_ROWS: usize = 256 << 10;
@@ -18,16 +17,16 @@ const GROUP_BYTES: usize = 128 << 20;
 pub struct ParquetFile {
     name: String,
     fields: Vec<Field>,
-    file: File,
+    file: DurableFile,
     /// The writer, and the rows that wait for a full row group.
-    state: Mutex<(BatchedWriter<BufWriter<File>>, DataFrame, usize)>,
+    state: Mutex<(BatchedWriter<BufWriter<DurableFile>>, DataFrame, usize)>,
 }
 
 impl ParquetFile {
-    pub fn new(file: File, request: &WriteRequest, fields: &[Field]) -> Result<Self> {
+    pub fn new(file: DurableFile, request: &WriteRequest, fields: &[Field]) -> Result<Self> {
         let empty = fields.iter().map(|field| Column::new_empty(pl::PlSmallStr::EMPTY, &held_as(field.dtype)));
         let waiting = exported(empty.collect(), fields).map_err(Notice::internal)?;
-        let out = BufWriter::new(file.try_clone().map_err(cannot("write", &request.path))?);
+        let out = BufWriter::new(file.clone());
         let writer = ParquetWriter::new(out).batched(waiting.schema()).map_err(Notice::internal)?;
         Ok(Self { name: request.path.clone(), fields: fields.to_vec(), file, state: Mutex::new((writer, waiting, 0)) })
     }
@@ -45,7 +44,7 @@ impl ParquetFile {
         }
         if is_last {
             writer.finish()?;
-            self.file.sync_data()?;
+            self.file.finish()?;
         }
         Ok(())
     }
@@ -61,8 +60,8 @@ impl Writer for ParquetFile {
         Ok(Box::new(move || self.add(Some(rows)).map_err(|fault| self.failed(fault))))
     }
 
-    fn finish(&self) -> Result<Vec<Notice>> {
-        self.add(None).map(|()| Vec::new()).map_err(|fault| self.failed(fault))
+    fn finish(&self) -> Result<()> {
+        self.add(None).map_err(|fault| self.failed(fault))
     }
 }
 

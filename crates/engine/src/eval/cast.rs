@@ -1,6 +1,6 @@
 use polars::prelude::{Column, PlSmallStr};
 use rowloom_connectors::{Cells, CellsBuilder, held_as};
-use rowloom_plan::{Cast, Check, DataType, Misfit, Notice, Result, Value, quoted};
+use rowloom_plan::{Cast, Check, Conversion, DataType, Misfit, Notice, Result, Value, quoted};
 
 use super::Alerts;
 
@@ -41,7 +41,11 @@ fn misfit(cast: &Cast, value: &str) -> Box<Notice> {
             .hint("Give the column one type in every input, such as Decimal or Text.");
     };
     let format = cast.conversion.format.as_ref().map(|format| format!(" in the format {format}")).unwrap_or_default();
+    let with_time = Conversion { to: DataType::Timestamp, ..cast.conversion.clone() };
     let cure = match to {
+        DataType::Date | DataType::Datetime if with_time.apply(Value::Text(value.into()), DataType::Text).is_some() => {
+            "choose a type that keeps its time and zone"
+        }
         _ if to.is_number() && value.contains(',') => "set the type's decimal_mark if the comma is a decimal mark",
         DataType::Date | DataType::Time | DataType::Datetime | DataType::Timestamp => {
             "give the type a format such as %d/%m/%Y %H:%M"
@@ -52,7 +56,7 @@ fn misfit(cast: &Cast, value: &str) -> Box<Notice> {
         .setting(setting)
         .column(&cast.column)
         .example(value)
-        .hint(format!("Correct the value, {cure}, or set on_error to \"null\" to blank such values."))
+        .hint(format!("Correct the value, {cure}, or have such values blanked (on_error: null)."))
 }
 
 fn blanked(cast: &Cast) -> Box<Notice> {

@@ -2,10 +2,10 @@
 
 mod alerts;
 mod cast;
+mod guard;
 
 use polars::prelude::{BooleanChunked, Column, IntoColumn, PlSmallStr};
 use rowloom_connectors::{Cells, held_as};
-use rowloom_plan::cell::runs_as_formula;
 use rowloom_plan::{DataType, Expr, ExprKind, Function, Result, Value};
 
 pub use alerts::{Alerts, filled};
@@ -20,6 +20,7 @@ pub fn evaluate(expr: &Expr, batch: &Batch, alerts: &Alerts) -> Result<Column> {
             Ok(Cells::collect(expr.dtype, [value.clone()]).into_column().new_from_index(0, batch.rows))
         }
         ExprKind::Cast(cast) => cast::apply(cast, &evaluate(&cast.value, batch, alerts)?, batch.position, alerts),
+        ExprKind::Guarded(text, column) => guard::apply(evaluate(text, batch, alerts)?, column, batch.position, alerts),
         ExprKind::Call(function, arguments) => call(
             *function,
             &arguments.iter().map(|argument| evaluate(argument, batch, alerts)).collect::<Result<Vec<_>>>()?,
@@ -46,8 +47,5 @@ fn call(function: Function, arguments: &[Column]) -> Result<Column> {
         Function::If => arguments[1].zip_with_same_type(truth(0)?, &arguments[2]).map_err(internal),
         Function::Trim => each_text(|text| text.trim().into()),
         Function::Lower => each_text(|text| text.to_lowercase().into()),
-        Function::GuardFormula => {
-            each_text(|text| if runs_as_formula(text) { format!("'{text}").into() } else { text.into() })
-        }
     }
 }

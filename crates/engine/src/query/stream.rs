@@ -134,13 +134,14 @@ impl Segment {
 
 /// The first of a query's faults in row order, kept whole because Polars would only pass on its text.
 #[derive(Clone, Default)]
-struct Fault(Arc<Mutex<Option<(u64, Box<Notice>)>>>);
+struct Fault(Arc<Mutex<Option<(u64, Notice)>>>);
 
 impl Fault {
+    #[expect(clippy::boxed_local, reason = "notices are built boxed")]
     fn raise(&self, position: u64, notice: Box<Notice>) -> PolarsError {
         let mut first = self.0.lock();
         if first.as_ref().is_none_or(|(earliest, _)| position < *earliest) {
-            *first = Some((position, notice));
+            *first = Some((position, *notice));
         }
         PolarsError::ComputeError("stopped".into())
     }
@@ -281,7 +282,7 @@ impl Stream {
                     .faults
                     .iter()
                     .find_map(|fault| fault.0.lock().take())
-                    .map_or_else(|| internal(error), |(_, notice)| notice));
+                    .map_or_else(|| internal(error), |(_, notice)| notice.into()));
             }
         }
         Ok(self.tallies)

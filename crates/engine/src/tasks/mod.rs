@@ -3,7 +3,7 @@
 mod rows;
 mod run;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use rowloom_plan::{Column, Notice, OpId, Result};
@@ -59,9 +59,9 @@ impl<'a> Work<'a> {
         let mut seen = HashSet::new();
         let mut all: Vec<Notice> = self.compiled.notices().cloned().chain(more).collect();
         all.retain(|notice| seen.insert((notice.node.clone(), notice.message.clone())));
-        all.sort_by_cached_key(|notice| {
-            self.graph.nodes.iter().position(|node| Some(&node.id) == notice.node.as_ref())
-        });
+        let rank: HashMap<&String, usize> =
+            self.graph.all().into_iter().enumerate().map(|(rank, node)| (&self.graph.nodes[node].id, rank)).collect();
+        all.sort_by_key(|notice| notice.node.as_ref().and_then(|node| rank.get(node)));
         all
     }
 

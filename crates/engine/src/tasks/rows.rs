@@ -18,7 +18,8 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub(crate) fn of(work: &'a Work, name: &PortName) -> Outcome<Self> {
+    /// `for_spreadsheet` guards text that would run as a formula, as an Output to CSV does.
+    pub(crate) fn of(work: &'a mut Work, name: &PortName, for_spreadsheet: bool) -> Outcome<Self> {
         let place = work.graph.find(&name.node)?;
         let (node, compiled) = (&work.graph.nodes[place], &work.compiled.nodes[place]);
         work.require_sound()?;
@@ -28,7 +29,14 @@ impl<'a> Rows<'a> {
                 .compiled
                 .feed(Some((place, node.output_port(name.port.as_deref()).map_err(|fault| fault.at(&node.id))?))),
         };
-        let op = op.ok_or_else(|| Notice::internal("a sound node has no plan"))?;
+        let mut op = op.ok_or_else(|| Notice::internal("a sound node has no plan"))?;
+        if for_spreadsheet {
+            work.compiled.plan.enter_node(&node.id);
+            let notices;
+            (op, notices) = work.compiled.plan.guard_formulas(op, &[]);
+            work.compiled.nodes[place].planned.notices.extend(notices);
+        }
+        let work = &*work;
         let mut query = work.query();
         let goals = work.diagnostics().map(Goal::Count).chain([Goal::Pages(op)]).collect();
         query.reach(goals).map_err(|fault| work.failure(fault))?;
@@ -57,7 +65,7 @@ impl<'a> Rows<'a> {
         Ok((0..cells.first().map_or(0, Cells::rows)).map(row).collect())
     }
 
-    pub fn csv(&self, rows: Range<u64>, formatter: &CsvFormatter) -> Result<(Vec<u8>, rowloom_connectors::Guarded)> {
+    pub fn csv(&self, rows: Range<u64>, formatter: &CsvFormatter) -> Result<Vec<u8>> {
         Ok(formatter.rows(&self.query.page(self.op, rows)?))
     }
 

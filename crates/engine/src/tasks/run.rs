@@ -1,6 +1,6 @@
 //! A run: write every output to a temporary place, and replace the real ones only if all went well.
 
-use rowloom_connectors::files::{Staged, commit};
+use rowloom_connectors::files::{Staged, Staging};
 use rowloom_nodes::Sink;
 use rowloom_plan::{Notice, Result, quoted};
 
@@ -22,7 +22,8 @@ fn write_outputs(work: &Work) -> Result<Report> {
         .filter_map(|(node, compiled)| Some((&*node.id, compiled.planned.sink.as_ref()?)))
         .collect();
     let mut goals: Vec<Goal> = work.results().into_iter().map(Goal::Count).collect();
-    let (mut staged, mut writers) = (Vec::new(), Vec::new());
+    let mut targets = Vec::new();
+    let (mut staged, mut writers) = (Staging::default(), Vec::new());
     for (node, Sink { written, request, .. }) in &sinks {
         let at_node = |fault: Box<Notice>| fault.at(node);
         let fields = &compiled.plan[*written].fields;
@@ -31,7 +32,8 @@ fn write_outputs(work: &Work) -> Result<Report> {
                 .map_err(at_node)?;
         session.control.announce(Event::Staged(output.path().to_owned()));
         let writer = rowloom_connectors::writer(&output, request, fields).map_err(at_node)?;
-        staged.push(output);
+        targets.push(output.target().clone());
+        staged.0.push(output);
         writers.push(writer.clone());
         let message = format!("Writing {}", request.path);
         goals.push(
@@ -46,16 +48,13 @@ fn write_outputs(work: &Work) -> Result<Report> {
     query.reach(goals)?;
     let mut notices = query.notices(work.results());
     for ((node, sink), writer) in sinks.iter().zip(writers) {
-        notices.extend(
-            writer.finish().map_err(|fault| fault.at(node))?.into_iter().map(|notice| *Box::new(notice).at(node)),
-        );
+        writer.finish().map_err(|fault| fault.at(node))?;
         require_unchanged(work, sink).map_err(|fault| fault.at(node))?;
     }
 
     session.control.checkpoint()?;
     session.control.announce(Event::Committing);
-    let targets: Vec<_> = staged.iter().map(|output| output.target().clone()).collect();
-    commit(staged)?;
+    staged.commit()?;
     for ((node, sink), target) in sinks.iter().zip(&targets) {
         notices.extend(
             sink.request

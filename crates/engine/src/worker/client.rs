@@ -65,7 +65,7 @@ impl Worker {
                         .lock()
                         .as_ref()
                         .and_then(|listeners| listeners.get(&id))
-                        .map(|listener| listener.send(reply));
+                        .map(|listener| listener.send(reply).is_ok());
                 }
             };
             tokio::select! { () = relay => {}, () = kill.notified() => {} }

@@ -1,5 +1,5 @@
 use rowloom_plan::cell::Conventions;
-use rowloom_plan::{Format, OpId, Result, WriteRequest};
+use rowloom_plan::{Format, OpId, Result, TextStyle, WriteRequest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -86,7 +86,7 @@ impl Configured for Output {
     }
 
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
-        let shown = context.with_overrides(context.input(0), &Conventions::default())?;
+        let mut shown = context.with_overrides(context.input(0), &Conventions::default())?;
         let chosen = Format::choose(self.format, &self.path);
         let format = if self.partition_by.is_empty() { chosen? } else { chosen.unwrap_or(Format::Parquet) };
         let partition_by = context.find_each(shown, &self.partition_by, "partition_by")?;
@@ -97,12 +97,17 @@ impl Configured for Output {
             path: self.path.clone(),
             format,
             delimiter: delimiter_byte(self.delimiter.as_deref())?,
-            verbatim: self.verbatim,
+            style: TextStyle::default(),
             partition_by: partition_by.iter().map(|index| context.fields(shown)[*index].name.clone()).collect(),
             lifecycle_days: self.lifecycle_days,
             merged_with: None,
         };
         context.data.claim(&request, context.node)?;
+        if format.is_delimited() && !self.verbatim {
+            let notices;
+            (shown, notices) = context.plan.guard_formulas(shown, &request.partition_by);
+            context.planned.notices.extend(notices);
+        }
         let (shown, written) = Merge { mode: self.mode, key: &self.key, allow_empty: self.allow_empty }.plan(context, shown, &mut request)?;
         context.planned.sink = Some(Sink { shown, written, request });
         Ok(Vec::new())

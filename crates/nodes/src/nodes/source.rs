@@ -42,7 +42,7 @@ pub struct Source {
     /// Settles numbers such as `1,234`, when nothing in the file does.
     #[schemars(extend("x-advanced" = true))]
     decimal_mark: Option<DecimalMark>,
-    /// Cells to read as null, such as `NA`. An empty cell is always null.
+    /// Cells of a text file to read as null, such as `NA`. An empty cell is always null.
     #[schemars(extend("x-advanced" = true))]
     null_values: Vec<String>,
     /// The name of a last column that says which file each row came from.
@@ -108,8 +108,8 @@ impl Configured for Source {
     }
 
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
-        let SourceFiles { files, notice } = context.data.read(&self.request(context.types)?)?;
-        context.planned.notices.extend(notice.map(|notice| *notice));
+        let SourceFiles { files, partitions, notices } = context.data.read(&self.request(context.types)?)?;
+        context.planned.notices.extend(notices);
         let mut inputs = Vec::new();
         for file in &files {
             context.planned.notices.extend(file.loaded.notices.iter().map(|notice| *Box::new(notice.clone()).in_file(&file.name)));
@@ -120,7 +120,13 @@ impl Configured for Source {
         context.planned.detected.retain(|setting, value| files.iter().all(|file| file.loaded.detected.get(setting) == Some(value)));
 
         let lanes = context.lanes_by_name(&inputs, str::to_owned);
-        let mut added = partition_columns(&files, |name| context.types.contains_key(name));
+        for (place, file) in files.iter().enumerate().skip(1) {
+            if !lanes.iter().any(|lane| lane.from[0].is_some() && lane.from[place].is_some()) {
+                let message = format!("{} has no column in common with {}.", quoted(&file.name), quoted(&files[0].name));
+                context.notify(Notice::warning("source.stray_file", message).setting("path").hint("If it does not belong, use a pattern that leaves it out."));
+            }
+        }
+        let mut added = partition_columns(&files, &partitions, |name| context.types.contains_key(name));
         added.retain(|(name, _)| {
             let inside = lanes.iter().any(|lane| lane.name == *name);
             if inside {

@@ -24,6 +24,8 @@ pub struct Evidence {
     pub(super) two_way: Option<Box<str>>,
     /// The first cell with a two-digit year.
     pub(super) short_year: Option<Box<str>>,
+    /// The cell that made the column text, if the cells around it have a type or it is an amount such as `$5`.
+    pub(super) spoiler: Option<Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +34,7 @@ pub(super) struct Numbers {
     whole_digits: i32,
     fraction: bool,
     exponent: bool,
-    spaced: bool,
+    pub(super) spaced: bool,
     not_a_float: bool,
 }
 
@@ -96,18 +98,28 @@ impl Default for Evidence {
             moments: [Some(Moments { dtype: DataType::Empty, dotted: true }); 2],
             two_way: None,
             short_year: None,
+            spoiler: None,
         }
     }
 }
 
 impl Evidence {
     pub fn of<'a>(cells: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut evidence = Self::default();
-        for cell in cells {
+        let (mut evidence, mut cells) = (Self::default(), cells.into_iter());
+        let mut follows_values = false;
+        while let Some(cell) = cells.next() {
             evidence.observe(cell);
             if evidence.is_only_text() {
+                let mut next = Self::default();
+                cells.take(8).for_each(|cell| next.observe(cell));
+                let neighbours_have_a_type = (follows_values || next.has_values) && !next.is_only_text();
+                // An identifier such as 007 is text for a plain reason, and needs no remark.
+                let is_code = cell.trim().bytes().all(|byte| byte.is_ascii_digit() || b"+eE".contains(&byte));
+                let is_amount = DecimalMark::BOTH.iter().any(|mark| number::parse_forced(cell.trim(), *mark).is_some());
+                evidence.spoiler = (!is_code && (neighbours_have_a_type || is_amount)).then(|| cell.into());
                 break;
             }
+            follows_values = evidence.has_values;
         }
         evidence
     }
@@ -164,6 +176,9 @@ impl Evidence {
 
     /// Adds the evidence of later cells.
     pub fn merge(&mut self, later: Self) {
+        if !self.is_only_text() {
+            self.spoiler = later.spoiler;
+        }
         self.has_values |= later.has_values;
         self.has_spaces |= later.has_spaces;
         self.boolean &= later.boolean;

@@ -98,7 +98,7 @@ impl Number {
 pub struct Spelling {
     pub fraction: bool,
     pub exponent: bool,
-    /// Its thousands are set apart by spaces, as a phone number's digits may be.
+    /// Its thousands are set apart by ordinary spaces, as a phone number's digits may be.
     pub spaced: bool,
     /// It is written like an identifier: `007`, `+1408`, `12E3`, `1.`.
     code: bool,
@@ -173,7 +173,7 @@ fn scan(cell: &str, mark: DecimalMark) -> Option<(Number, Spelling)> {
         let other_mark = if mark == DecimalMark::Point { "," } else { "." };
         let separators = [other_mark, "'", "’", " ", "\u{a0}", "\u{202f}"];
         if let Some(separator) = separators.into_iter().find(|s| digits.rest.starts_with(s.as_bytes())) {
-            spelling.spaced = separator.trim().is_empty();
+            spelling.spaced = separator == " ";
             while digits.skip(separator.as_bytes()) {
                 digits.take().filter(|count| *count == 3)?;
             }

@@ -7,6 +7,8 @@ use crate::DataType;
 
 pub const MICROS_PER_SECOND: i64 = 1_000_000;
 pub const MICROS_PER_DAY: i64 = 86_400 * MICROS_PER_SECOND;
+/// The days since 1970 that a date can be: the years 0 to 9999.
+pub const DAYS: std::ops::RangeInclusive<i64> = -719_528..=2_932_896;
 const DAYS_BEFORE_1970: i64 = 719_163;
 
 #[inline]
@@ -55,7 +57,7 @@ impl Moment {
 }
 
 /// Reads exactly `2026-03-04` or `2026-03-04 13:05:00`: the spellings that most files use, read without searching.
-#[inline]
+#[inline(always)]
 pub fn parse_plain(cell: &[u8]) -> Option<Moment> {
     let pair = |tens: u8, ones: u8| {
         let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
@@ -95,9 +97,33 @@ pub fn parse_time(cell: &str) -> Option<i64> {
     text.time().filter(|_| text.0.is_empty())
 }
 
+/// Counting from March of the year -400 puts leap days last and keeps every number positive. This arithmetic is here
+/// because calling a calendar library for each cell took an eighth of a whole run.
+const DAYS_FROM_MARCH_TO_1970: i64 = 865_565;
+
+/// The days since 1970 of a date in the years 0 to 9999, if there is such a date.
 #[inline]
-fn day_number(year: u32, month: u32, day: u32) -> Option<i64> {
-    NaiveDate::from_ymd_opt(year as i32, month, day).map(days_of)
+pub fn day_number(year: u32, month: u32, day: u32) -> Option<i64> {
+    if year > 9999
+        || !(1..=12).contains(&month)
+        || day == 0
+        || (day > 28 && NaiveDate::from_ymd_opt(year as i32, month, day).is_none())
+    {
+        return None;
+    }
+    let (years, months) = if month > 2 { (year + 400, month - 3) } else { (year + 399, month + 9) };
+    let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 1;
+    Some(i64::from(days) - DAYS_FROM_MARCH_TO_1970)
+}
+
+/// The year, month and day of a date within [`DAYS`].
+#[inline]
+pub fn year_month_day(days: i64) -> [u32; 3] {
+    let quarter_days = 4 * (days + DAYS_FROM_MARCH_TO_1970) as u32 + 3;
+    let (centuries, in_century) = (quarter_days / 146_097, (quarter_days % 146_097) | 3);
+    let (years, in_year) = (100 * centuries + in_century / 1461, in_century % 1461 / 4);
+    let (months, day) = ((5 * in_year + 2) / 153, (5 * in_year + 2) % 153 / 5 + 1);
+    if months < 10 { [years - 400, months + 3, day] } else { [years - 399, months - 9, day] }
 }
 
 #[inline]
@@ -264,6 +290,15 @@ mod tests {
             ["2026-02-30", "2026-03", "1.2.10", "12-10-0042", "4 Marx 2026", "2026-03/04", "2026-03-04x", "0000-00-00"]
         {
             assert_eq!(read(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn the_calendar_agrees_with_chrono_on_every_day() {
+        for days in DAYS {
+            let date = date_of(days).unwrap();
+            assert_eq!(year_month_day(days), [date.year() as u32, date.month(), date.day()]);
+            assert_eq!(day_number(date.year() as u32, date.month(), date.day()), Some(days));
         }
     }
 

@@ -1,9 +1,7 @@
 //! The one way in which each type is written as text.
 
-use chrono::Datelike;
-
 use super::number::POWERS_OF_TEN;
-use super::temporal::{MICROS_PER_DAY, MICROS_PER_SECOND, date_of};
+use super::temporal::{DAYS, MICROS_PER_DAY, MICROS_PER_SECOND, date_of, year_month_day};
 use crate::DataType;
 
 /// Writes any of the types that are held as 64-bit whole numbers.
@@ -79,21 +77,27 @@ pub fn write_boolean(value: bool, out: &mut Vec<u8>) {
 
 #[inline]
 fn two_digits(value: u32) -> [u8; 2] {
-    [b'0' + (value / 10) as u8, b'0' + (value % 10) as u8]
+    const PAIRS: [[u8; 2]; 128] = {
+        let mut pairs = [[0; 2]; 128];
+        let mut value = 0;
+        while value < 100 {
+            pairs[value as usize] = [b'0' + value / 10, b'0' + value % 10];
+            value += 1;
+        }
+        pairs
+    };
+    PAIRS[value as usize % PAIRS.len()]
 }
 
 #[inline]
 fn write_date(days: i64, out: &mut Vec<u8>) {
-    match date_of(days) {
-        Some(date) if (0..=9999).contains(&date.year()) => {
-            let year = date.year() as u32;
-            let [[y1, y2], [y3, y4], [m1, m2], [d1, d2]] =
-                [year / 100, year % 100, date.month(), date.day()].map(two_digits);
-            out.extend_from_slice(&[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]);
-        }
-        Some(date) => out.extend_from_slice(date.to_string().as_bytes()),
-        None => out.extend_from_slice(format!("{days} days from 1970-01-01").as_bytes()),
+    if !DAYS.contains(&days) {
+        // Only moving a timestamp to UTC can pass the calendar's ends, and then by a day.
+        return out.extend_from_slice(date_of(days).unwrap_or_default().to_string().as_bytes());
     }
+    let [year, month, day] = year_month_day(days);
+    let [[y1, y2], [y3, y4], [m1, m2], [d1, d2]] = [year / 100, year % 100, month, day].map(two_digits);
+    out.extend_from_slice(&[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]);
 }
 
 #[inline]

@@ -84,9 +84,10 @@ impl Conventions {
     /// The mark for a column whose cells all fit both, such as `1.234` or `1,234`.
     fn mark_for(&self, example: &str) -> Option<DecimalMark> {
         match (self.mark, self.delimiter) {
-            (mark, _) if self.mark_is_set || example.contains(',') => mark,
-            // Between commas, a cell like "1,5" may be a list, which is too little to turn 1.234 into 1234.
+            (mark, _) if self.mark_is_set => mark,
+            // Between commas, a cell like "1,5" may be a list, which is too little to change another column a thousandfold.
             (Some(DecimalMark::Comma), Some(b',')) | (None, Some(b';')) => None,
+            (mark, _) if example.contains(',') => mark,
             (mark, _) => mark.or(Some(DecimalMark::Point)),
         }
     }
@@ -139,8 +140,24 @@ impl Evidence {
         } else if self.moments.iter().any(Option::is_some) {
             self.decide_moment(column, file).unwrap_or_else(|doubt| (Reading::TEXT, Some(doubt)))
         } else {
-            (Reading::TEXT, None)
+            (Reading::TEXT, self.why_text(column))
         }
+    }
+
+    fn why_text(&self, column: &str) -> Option<Box<Notice>> {
+        let notice = |message: String| Notice::info("source.kept_as_text", message).column(column);
+        if self.numbers.iter().flatten().any(|numbers| numbers.spaced) {
+            let message =
+                format!("Column {} is text, because digits set apart by spaces may be a phone number.", quoted(column));
+            return Some(notice(message).hint("If they are numbers, set the column's type."));
+        }
+        let example = self.spoiler.as_deref()?;
+        let hint = "If it holds numbers or dates, set its type. A marker for \"no value\" goes in null_values, and an extra header line in skip_rows.";
+        Some(
+            notice(format!("Column {} is text, because of cells such as {}.", quoted(column), quoted(example)))
+                .example(example)
+                .hint(hint),
+        )
     }
 
     fn decide_number(&self, column: &str, file: &Conventions) -> Result<Reading, Box<Notice>> {

@@ -10,7 +10,7 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use chrono::{DateTime, SecondsFormat, Utc};
 use futures_util::StreamExt;
-use rowloom_connectors::files::{Staged, cannot, commit, slashed};
+use rowloom_connectors::files::{Staged, cannot, slashed};
 use rowloom_engine::Failure;
 use rowloom_plan::{Format, Notice, quoted};
 use serde::{Deserialize, Serialize};
@@ -130,7 +130,7 @@ fn place(app: &App, mut staged: Staged, name: &str, replace: bool) -> Reply<Work
         let target = app.scope.resolve(&path)?;
         if replace || !target.exists() {
             staged.retarget(target.clone());
-            commit(vec![staged])?;
+            staged.commit()?;
         } else if size(&target) != size(staged.path()) || hash(&target) != hash(staged.path()) {
             continue;
         }

@@ -8,6 +8,7 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::response::sse::{self, KeepAlive, Sse};
+use futures_util::future::OptionFuture;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use rowloom_engine::worker::{self, Worker};
@@ -93,7 +94,7 @@ async fn supervise(worker: &Worker, job: Job, events: &watch::Sender<RunEvent>, 
     let mut running = worker.submit(job);
     let (mut staged, mut committing, mut killed, mut deadline) = (Vec::new(), false, false, None);
     loop {
-        let out_of_time = async move { tokio::time::sleep_until(deadline?).await.into() };
+        let out_of_time = OptionFuture::from(deadline.map(tokio::time::sleep_until));
         tokio::select! {
             biased;
             reply = running.next() => match reply {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
-use rowloom_connectors::files::{SafePath, Staged, cannot, commit};
+use rowloom_connectors::files::{SafePath, Staged, cannot};
 use rowloom_engine::Failure;
 use rowloom_plan::{Notice, quoted};
 use rowloom_workflow::{Graph, Workflow};
@@ -114,7 +114,7 @@ pub async fn save_workflow(
             .open()
             .and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_data()))
             .map_err(cannot("write", &name))?;
-        commit(vec![staged])?;
+        staged.commit()?;
         Ok((if old.is_some() { StatusCode::OK } else { StatusCode::CREATED }, [(header::ETAG, tag(&bytes))]))
     };
     app.blocking(save).await?

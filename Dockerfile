@@ -1,0 +1,25 @@
+FROM node:22-bookworm-slim AS web
+WORKDIR /source/web
+COPY web/package.json web/package-lock.json web/.npmrc ./
+RUN npm ci --no-audit --no-fund
+COPY web ./
+RUN npm run build
+
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY Cargo.toml Cargo.lock ./
+COPY crates crates
+COPY --from=web /source/web/dist /web
+RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/source/target \
+    ROWLOOM_WEB_DIST=/web cargo build --release --workspace --locked && cp target/release/rowloom /rowloom
+
+FROM debian:bookworm-slim
+# Any user may make folders in /var/lib/rowloom, so the container can run as whoever owns the mounted workspace.
+RUN useradd --uid 1000 rowloom && install -d -o rowloom /workspace && install -d -m 1777 /var/lib/rowloom
+COPY --from=build /rowloom /usr/local/bin/rowloom
+ENV ROWLOOM_CACHE_DIR=/var/lib/rowloom/cache ROWLOOM_STATE_DIR=/var/lib/rowloom/state
+USER rowloom
+WORKDIR /workspace
+EXPOSE 7878
+ENTRYPOINT ["rowloom"]
+CMD ["serve", "--host", "0.0.0.0", "--port", "7878", "--no-open"]

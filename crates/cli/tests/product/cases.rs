@@ -1,0 +1,174 @@
+//! Runs the cases in `tests/cases`, whose README describes their form.
+
+use std::fs;
+
+use rayon::prelude::*;
+use serde_json::{Value as Json, json};
+
+use crate::desk::{Desk, repository};
+
+pub struct Case {
+    pub name: String,
+    /// Each step's heading, and the lines below it.
+    pub steps: Vec<(String, Vec<String>)>,
+}
+
+pub fn all() -> Vec<Case> {
+    let mut cases: Vec<Case> = Vec::new();
+    for file in fs::read_dir(repository().join("tests/cases"))
+        .unwrap()
+        .flatten()
+        .filter(|file| file.path().extension().is_some_and(|extension| extension == "cases"))
+    {
+        for line in fs::read_to_string(file.path()).unwrap().lines() {
+            if let Some(title) = line.strip_prefix("=== ") {
+                cases.push(Case { name: format!("{}: {title}", file.file_name().display()), steps: Vec::new() });
+            } else if let Some(heading) = line.strip_prefix("--- ") {
+                cases.last_mut().unwrap().steps.push((heading.to_owned(), Vec::new()));
+            } else if !line.is_empty() {
+                cases.last_mut().unwrap().steps.last_mut().unwrap().1.push(line.to_owned());
+            }
+        }
+    }
+    cases
+}
+
+#[test]
+fn every_case_holds() {
+    let wanted = std::env::var("CASE").unwrap_or_default();
+    let cases: Vec<Case> = all().into_iter().filter(|case| case.name.contains(&wanted)).collect();
+    assert!(!cases.is_empty(), "no case has {wanted:?} in its name");
+    let faults: Vec<String> = cases
+        .par_iter()
+        .filter_map(|case| run(case).err().map(|fault| format!("=== {}\n{fault}", case.name)))
+        .collect();
+    assert!(faults.is_empty(), "{} of {} cases failed:\n\n{}", faults.len(), cases.len(), faults.join("\n\n"));
+}
+
+fn run(case: &Case) -> Result<(), String> {
+    let mut desk = Desk::new();
+    let mut checks = 0;
+    for (heading, lines) in &case.steps {
+        let (words, settings) = heading
+            .split_once(" {")
+            .map_or((heading.clone(), String::new()), |(words, json)| (words.into(), format!("{{{json}")));
+        let settings = || {
+            serde_json::from_str(&(settings.clone() + &lines.concat())).unwrap_or_else(|fault| {
+                assert!(settings.is_empty() && lines.is_empty(), "{}: {heading}: {fault}", case.name);
+                json!({})
+            })
+        };
+        let words: Vec<&str> = words.split(' ').collect();
+        match words[..] {
+            ["file", name] => desk.write(name, bytes(lines)),
+            ["copy", name] => desk.write(name, fs::read(repository().join("tests/cases/files").join(name)).unwrap()),
+            ["node", id, kind, ref feeds @ ..] => desk.node(id, kind, feeds, settings()),
+            ["workflow"] => desk.flow.as_object_mut().unwrap().extend(settings().as_object().unwrap().clone()),
+            _ => {
+                checks += 1;
+                check(&desk, &words, lines).map_err(|fault| format!("--- {heading}\n{fault}"))?;
+            }
+        }
+    }
+    if checks == 0 { Err("it checks nothing".into()) } else { Ok(()) }
+}
+
+fn check(desk: &Desk, words: &[&str], lines: &[String]) -> Result<(), String> {
+    match words {
+        ["holds", name] => same(&String::from_utf8(bytes(lines)).unwrap(), &desk.read(name)),
+        ["files"] => same(
+            &lines.join("\n"),
+            &desk.files().into_iter().filter(|file| file != "flow.json").collect::<Vec<_>>().join("\n"),
+        ),
+        ["read", file, options @ ..] => call(desk, &[&["show", file], options].concat(), lines),
+        [command @ ("show" | "run" | "check"), options @ ..] => {
+            call(desk, &[&[command, "flow.json"], options].concat(), lines)
+        }
+        _ => Err("there is no such step".into()),
+    }
+}
+
+/// A file's content: see the README for the escapes.
+fn bytes(lines: &[String]) -> Vec<u8> {
+    let mut out = Vec::new();
+    for line in lines {
+        let repeated = line.split_once(" × ").and_then(|(count, rest)| Some((count.parse().ok()?, rest)));
+        let (count, line) = repeated.unwrap_or((1, line));
+        let mut parts = line.split('\\');
+        let (mut bytes, mut ending) = (parts.next().unwrap().as_bytes().to_vec(), &b"\n"[..]);
+        for part in parts {
+            let (escape, rest) = part.split_at(if part.starts_with('x') { 3 } else { 1 });
+            match escape {
+                "n" | "r" | "t" | "s" | "b" => bytes.push(b"\n\r\t \\"["nrtsb".find(escape).unwrap()]),
+                "e" => {}
+                "c" => ending = b"",
+                hex => bytes.push(u8::from_str_radix(&hex[1..], 16).unwrap()),
+            }
+            bytes.extend_from_slice(rest.as_bytes());
+        }
+        out.extend([&bytes, ending].concat().repeat(count));
+    }
+    out
+}
+
+fn same(expected: &str, actual: &str) -> Result<(), String> {
+    let brief = |text: &str| text.lines().take(30).collect::<Vec<_>>().join("\n");
+    if expected == actual {
+        Ok(())
+    } else {
+        Err(format!("expected:\n{}\nbut got:\n{}", brief(expected), brief(actual)))
+    }
+}
+
+/// Calls twice: the second answer comes from the cache, and must be the same. A run may change its own inputs.
+fn call(desk: &Desk, arguments: &[&str], lines: &[String]) -> Result<(), String> {
+    let arguments = [arguments, &["--json"]].concat();
+    let called = desk.call(&arguments);
+    if arguments[0] != "run" {
+        let again = desk.call(&arguments);
+        same(&(called.out.clone() + &called.err), &(again.out + &again.err))?;
+    }
+    let (notices, table): (Vec<_>, Vec<_>) = lines.iter().cloned().partition(|line| line.starts_with("! "));
+    let said: Vec<String> =
+        called.err.replace("\n ", " ").lines().filter(|line| line.contains("]: ")).map(String::from).collect();
+    let matches = |(expected, said): (&String, &String)| {
+        let mut parts = expected[2..].split(" ~ ");
+        said.starts_with(parts.next().unwrap()) && parts.all(|words| said.contains(words))
+    };
+    let fails = notices.iter().any(|notice| notice.starts_with("! error"));
+    if said.len() != notices.len() || !notices.iter().zip(&said).all(matches) || called.status != Some(fails.into()) {
+        return Err(format!(
+            "expected:\n{}\nbut got status {:?} and:\n{}",
+            notices.join("\n"),
+            called.status,
+            called.err
+        ));
+    }
+    let actual = match arguments[0] {
+        _ if fails => String::new(),
+        "show" => render(&serde_json::from_str(&called.out).unwrap()),
+        _ => counts(&serde_json::from_str(&called.out).unwrap(), &table),
+    };
+    same(&String::from_utf8(bytes(&table)).unwrap(), &actual)
+}
+
+pub fn render(preview: &Json) -> String {
+    let text = |json: &Json| json.as_str().unwrap_or("∅").to_owned();
+    let header = preview["columns"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|column| format!("{}:{}", text(&column["name"]), text(&column["type"])))
+        .collect();
+    let rows = preview["rows"].as_array().unwrap().iter().map(|row| row.as_array().unwrap().iter().map(text).collect());
+    [header].into_iter().chain(rows).map(|cells: Vec<String>| cells.join("|") + "\n").collect()
+}
+
+/// The counts of the ports that the lines name, as in `join.left_only 3`.
+fn counts(report: &Json, lines: &[String]) -> String {
+    let count = |line: &String| {
+        let (node, port) = line.split(' ').next().unwrap().split_once('.').unwrap();
+        format!("{node}.{port} {}\n", report["nodes"][node]["ports"][port]["rows"])
+    };
+    lines.iter().map(count).collect()
+}

@@ -1,0 +1,121 @@
+//! Each node's examples, and the workflows that ship in `workflows/`.
+
+use std::fs;
+
+use rowloom_nodes::{CATALOGUE, Example, NodeType};
+use serde_json::{Value as Json, json};
+
+use crate::desk::{Desk, repository};
+use crate::server::Served;
+
+/// The example as a workflow in which the node has the id `it`.
+fn set_up(node: &NodeType, example: &Example) -> Desk {
+    let mut desk = Desk::new();
+    let mut feeds = Vec::new();
+    for (name, table) in example.given {
+        let is_file = name.contains('.');
+        desk.write(&if is_file { name.to_string() } else { format!("given_{name}.csv") }, format!("{table}\n"));
+        feeds.extend((!is_file).then(|| format!("given_{name}")));
+    }
+    desk.node(
+        "it",
+        node.name,
+        &Vec::from_iter(feeds.iter().map(String::as_str)),
+        serde_json::from_str(example.config).unwrap(),
+    );
+    desk
+}
+
+fn shipped() -> Vec<(String, Desk)> {
+    let folder = repository().join("workflows");
+    let mut workflows = Vec::new();
+    for file in fs::read_dir(&folder)
+        .unwrap()
+        .flatten()
+        .filter(|file| file.path().extension().is_some_and(|extension| extension == "json"))
+    {
+        let mut desk = Desk::new();
+        for data in
+            walkdir::WalkDir::new(folder.join("data")).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+        {
+            desk.write(data.path().strip_prefix(&folder).unwrap().to_str().unwrap(), fs::read(data.path()).unwrap());
+        }
+        desk.flow = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
+        workflows.push((file.file_name().into_string().unwrap(), desk));
+    }
+    workflows
+}
+
+#[test]
+fn every_node_does_what_its_examples_say() {
+    for node in CATALOGUE {
+        assert!(!node.examples.is_empty(), "{} has no example", node.name);
+        for example in node.examples {
+            let desk = set_up(node, example);
+            desk.ok(&["run", "flow.json"]);
+            assert!(!example.gives.is_empty());
+            for (name, table) in example.gives {
+                let actual = if name.contains('.') {
+                    desk.read(name)
+                } else {
+                    desk.ok(&["show", "flow.json", &format!("it.{name}"), "--format", "csv"])
+                };
+                assert_eq!(actual, format!("{table}\n"), "{}: {}: {name}", node.name, example.title);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_shipped_workflow_runs_without_a_warning() {
+    let workflows = shipped();
+    assert!(workflows.len() >= 2);
+    for (name, desk) in workflows {
+        let report = desk.json(&["run", "flow.json"]);
+        assert!(
+            report["notices"].as_array().unwrap().iter().all(|notice| notice["level"] == "info"),
+            "{name}: {report}"
+        );
+        let outputs = report["outputs"].as_array().unwrap();
+        assert!(!outputs.is_empty(), "{name} writes nothing");
+        for output in outputs {
+            assert_eq!(desk.json(&["show", output["path"].as_str().unwrap()])["total_rows"], output["rows"], "{name}");
+        }
+        if name == "orders.json" {
+            let written = desk.read("out/orders.csv");
+            let start: Vec<&str> = written.lines().take(2).collect();
+            assert_eq!(
+                start,
+                [
+                    "order,date,customer,amount,units,coupon,city,zip,carrier,days",
+                    "1001,2026-01-01,Gable Books,109.00,7,,Hartford,06103,Air,2"
+                ]
+            );
+            assert_eq!(report["nodes"]["once"]["ports"], json!({"unique": {"rows": 42}, "duplicates": {"rows": 3}}));
+        }
+    }
+}
+
+/// The canvas shows planned columns before anything runs. The real ones are read from a Parquet file of each port,
+/// which holds the types that Polars really produced.
+#[test]
+fn planned_columns_equal_the_real_ones() {
+    let examples = CATALOGUE.iter().flat_map(|node| node.examples.iter().map(|example| set_up(node, example)));
+    for mut desk in examples.chain(shipped().into_iter().map(|(_, desk)| desk)) {
+        let checked = Served::start(&desk).post("/api/check", &json!({"workflow": desk.flow})).json();
+        let mut planned: Vec<(String, Json)> = Vec::new();
+        for (node, ports) in checked["nodes"].as_object().unwrap() {
+            for port in ports["outputs"].as_array().unwrap() {
+                let (feed, file) =
+                    (format!("{node}.{}", port["name"].as_str().unwrap()), format!("real/{}.parquet", planned.len()));
+                desk.node(&format!("real_{}", planned.len()), "output", &[&feed], json!({"path": file}));
+                planned.push((file, port["columns"].clone()));
+            }
+        }
+        desk.ok(&["run", "flow.json"]);
+        assert!(!planned.is_empty());
+        for (file, columns) in planned {
+            assert_eq!(desk.json(&["show", &file])["columns"], columns, "{}", desk.flow);
+        }
+    }
+}

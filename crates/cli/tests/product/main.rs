@@ -1,0 +1,10 @@
+//! Tests of the whole product, in one binary so that Polars is linked once.
+
+mod cases;
+mod command_line;
+mod desk;
+mod examples;
+mod generated;
+mod large;
+mod model;
+mod server;

@@ -1,0 +1,178 @@
+//! Random workflows, compared with a naive row-by-row model: every port's rows, their order, and every count.
+//! Ports are shared and left unconnected at random, which exercises what the engine stores, prunes and only counts.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+use rowloom_connectors::files::Scope;
+use rowloom_engine::{Answer, Cache, Control, Engine, Job, PortName, Task};
+use rowloom_workflow::Workflow;
+use serde_json::{Value as Json, json};
+
+use crate::desk::Desk;
+
+/// Every table has the columns `a` (a whole number), `b` (text) and `c` (a decimal), so any port can feed any node.
+type Row = [Option<u8>; 3];
+const NAMES: [&str; 3] = ["a", "b", "c"];
+
+fn texts(row: &Row) -> Vec<Option<String>> {
+    vec![row[0].map(|a| a.to_string()), row[1].map(|b| format!("t{b}")), row[2].map(|c| format!("{c}.5"))]
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Union,
+    Unique { keys: Vec<usize>, keep: &'static str },
+    Join { keys: Vec<usize>, kind: &'static str, match_nulls: bool },
+    MergeWithItself,
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    let keys = |from: Vec<usize>| prop::sample::subsequence(from.clone(), 1..=from.len()).prop_shuffle();
+    let one_of = prop::sample::select::<&str>;
+    prop_oneof![
+        2 => Just(Step::Union),
+        3 => (keys(vec![0, 1, 2]), one_of(vec!["first", "last", "none"])).prop_map(|(keys, keep)| Step::Unique { keys, keep }),
+        3 => (keys(vec![0, 1, 2]), one_of(vec!["inner", "left", "right", "full"]), any::<bool>()).prop_map(|(keys, kind, match_nulls)| Step::Join { keys, kind, match_nulls }),
+        1 => Just(Step::MergeWithItself),
+    ]
+}
+
+/// Adds the step's nodes, and gives the rows that the model expects at their ports.
+fn add(
+    desk: &mut Desk,
+    id: &str,
+    step: &Step,
+    [(first, left), (second, right)]: [&(String, Vec<Row>); 2],
+) -> Vec<(String, Vec<Row>)> {
+    let names = |keys: &[usize]| Json::from_iter(keys.iter().map(|key| NAMES[*key]));
+    let port = |name: &str, rows: Vec<Row>| (format!("{id}.{name}"), rows);
+    match step {
+        Step::Union => {
+            desk.node(id, "union", &[first, second], json!({}));
+            vec![port("out", [&left[..], right].concat())]
+        }
+        Step::MergeWithItself => {
+            desk.node(
+                id,
+                "merge_columns",
+                &[first, first],
+                json!({"left_columns": ["a"], "right_columns": ["b", "c"]}),
+            );
+            vec![port("out", left.clone())]
+        }
+        Step::Unique { keys, keep } => {
+            desk.node(id, "unique", &[first], json!({"columns": names(keys), "keep": keep}));
+            let is_kept = |at: &usize| {
+                let has_twin =
+                    |rows: &[Row]| rows.iter().any(|row| keys.iter().all(|key| row[*key] == left[*at][*key]));
+                !(*keep != "last" && has_twin(&left[..*at]) || *keep != "first" && has_twin(&left[at + 1..]))
+            };
+            let rows = |kept| (0..left.len()).filter(|at| is_kept(at) == kept).map(|at| left[at]).collect();
+            vec![port("unique", rows(true)), port("duplicates", rows(false))]
+        }
+        Step::Join { keys, kind, match_nulls } => {
+            let on = Json::from_iter(keys.iter().map(|key| json!({"left": NAMES[*key], "right": NAMES[*key]})));
+            desk.node(id, "join", &[first, second], json!({"on": on, "kind": kind, "match_nulls": match_nulls}));
+            // The three columns again: the keys and `a` as on the left, and the others as on the right.
+            let from_left = |column: usize| keys.contains(&column) || column == 0;
+            let renamed = |column: usize| json!({"name": format!("{}{}", NAMES[column], if from_left(column) { "" } else { "_right" }), "rename": NAMES[column]});
+            desk.node(
+                &format!("{id}_tidy"),
+                "manage_columns",
+                &[id],
+                json!({"columns": [renamed(0), renamed(1), renamed(2)], "others": "drop"}),
+            );
+
+            let matches =
+                |l: &Row, r: &Row| keys.iter().all(|key| l[*key] == r[*key] && (*match_nulls || l[*key].is_some()));
+            let both = |l: &Row, r: &Row| [0, 1, 2].map(|column| if from_left(column) { l[column] } else { r[column] });
+            let left_only: Vec<Row> = left.iter().filter(|l| !right.iter().any(|r| matches(l, r))).copied().collect();
+            let right_only: Vec<Row> = right.iter().filter(|r| !left.iter().any(|l| matches(l, r))).copied().collect();
+            let mut joined = Vec::new();
+            for l in left {
+                joined.extend(right.iter().filter(|r| matches(l, r)).map(|r| both(l, r)));
+                joined.extend((["left", "full"].contains(kind) && left_only.contains(l)).then(|| both(l, &[None; 3])));
+            }
+            let keys_only = |r: &Row| [0, 1, 2].map(|column| r[column].filter(|_| keys.contains(&column)));
+            joined
+                .extend(right_only.iter().filter(|_| ["right", "full"].contains(kind)).map(|r| both(&keys_only(r), r)));
+            vec![port("left_only", left_only), port("right_only", right_only), (format!("{id}_tidy.out"), joined)]
+        }
+    }
+}
+
+fn csv(rows: &[Row]) -> String {
+    let line = |row: &Row| {
+        if *row == [None; 3] {
+            "\"\",,\n".into()
+        } else {
+            texts(row).into_iter().map(Option::unwrap_or_default).collect::<Vec<_>>().join(",") + "\n"
+        }
+    };
+    "a,b,c\n".to_owned() + &rows.iter().map(line).collect::<String>()
+}
+
+fn perform(engine: &Engine, desk: &Desk, task: Task) -> Answer {
+    let job = Job {
+        workflow: Workflow::from_json(desk.flow.clone()).unwrap(),
+        scope: Scope::anywhere(&desk.path("")).unwrap(),
+        task,
+    };
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    runtime
+        .block_on(engine.perform(&job, &Arc::new(Control::new(None, |_| {}))))
+        .unwrap_or_else(|failure| panic!("{failure:?}\n{}", desk.flow))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 200, ..ProptestConfig::default() })]
+
+    #[test]
+    fn random_workflows_match_the_model(
+        sources in prop::collection::vec(prop::collection::vec(prop::array::uniform3(prop::option::weighted(0.8, 0..3_u8)), 0..9), 2),
+        steps in prop::collection::vec((step(), any::<[Index; 2]>()), 1..6),
+        written in prop::collection::vec(any::<Index>(), 0..3),
+        previewed in any::<[Index; 3]>(),
+        run_first in any::<bool>(),
+    ) {
+        let mut desk = Desk::new();
+        let mut ports: Vec<(String, Vec<Row>)> = Vec::new();
+        for (number, rows) in sources.into_iter().enumerate() {
+            desk.write(&format!("s{number}.csv"), csv(&rows));
+            desk.node(&format!("s{number}"), "source", &[], json!({"path": format!("s{number}.csv")}));
+            ports.push((format!("s{number}.out"), rows));
+        }
+        for (number, (step, feeds)) in steps.iter().enumerate() {
+            let small: Vec<_> = ports.iter().filter(|(_, rows)| rows.len() < 60).cloned().collect();
+            ports.extend(add(&mut desk, &format!("n{number}"), step, feeds.each_ref().map(|feed| feed.get(&small))));
+        }
+        for (number, port) in written.iter().enumerate() {
+            desk.node(&format!("o{number}"), "output", &[&port.get(&ports).0], json!({"path": format!("o{number}.csv")}));
+        }
+
+        let engine = Engine::new(Cache::at(&desk.path("../cache")).unwrap());
+        for running in [run_first, !run_first, run_first] {
+            if running {
+                let Answer::Report(report) = perform(&engine, &desk, Task::Run) else { unreachable!() };
+                for (name, rows) in &ports {
+                    let (node, port) = name.split_once('.').unwrap();
+                    prop_assert_eq!(report.nodes[node].ports[port].rows, rows.len() as u64, "the count of {} in {}", name, &desk.flow);
+                }
+                for (number, port) in written.iter().enumerate() {
+                    prop_assert_eq!(desk.read(&format!("o{number}.csv")), csv(&port.get(&ports).1), "output {} of {}", number, &desk.flow);
+                }
+                continue;
+            }
+            for (offset, (name, rows)) in previewed.iter().map(|port| port.get(&ports)).chain(ports.last()).rev().enumerate() {
+                let (node, port) = name.split_once('.').unwrap();
+                let port = PortName { node: node.into(), port: Some(port.into()) };
+                let Answer::Preview(preview) = perform(&engine, &desk, Task::Preview { port, offset: offset as u64, limit: 1000 }) else { unreachable!() };
+                prop_assert_eq!(preview.rows, Vec::from_iter(rows.iter().skip(offset).map(texts)), "{} in {}", name, &desk.flow);
+                prop_assert_eq!(preview.total_rows, Some(rows.len() as u64));
+            }
+        }
+    }
+}

@@ -104,7 +104,7 @@ test("the palette adds by search and Enter, wired to the selection, or by draggi
   await expect(editor.node("union")).toBeInViewport({ ratio: 1 });
 
   await page
-    .getByRole("option", { name: "Join" })
+    .getByRole("option", { name: "Join", exact: true })
     .dragTo(editor.canvas, { targetPosition: { x: 700, y: 70 } });
   await expect(editor.node("join")).toBeVisible();
   await expect(editor.wires).toHaveCount(4);

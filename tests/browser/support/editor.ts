@@ -31,6 +31,11 @@ export class Editor {
     return this.page.getByRole("button", { name });
   }
 
+  /** One row or card of a list in the settings. */
+  entry(name: string): Locator {
+    return this.settings.getByRole("group", { name, exact: true });
+  }
+
   node(id: string): Locator {
     return this.page.locator(`.react-flow__node[data-id="${id}"]`);
   }
@@ -76,8 +81,8 @@ export class Editor {
     await this.drag(handle(from, "source"), handle(to, "target"));
   }
 
-  async pick(field: string, ...choices: string[]) {
-    await this.settings.getByRole("button", { name: field }).click();
+  async pick(field: string | Locator, ...choices: string[]) {
+    await (typeof field === "string" ? this.settings.getByRole("button", { name: field }) : field).click();
     const list = this.page.getByRole("dialog");
     for (const name of choices) await list.getByRole("option", { name, exact: true }).click();
     await this.page.keyboard.press("Escape");

@@ -36,6 +36,13 @@ export const catalogueQuery = queryOptions({
   ...NEVER_STALE,
 });
 
+export const functionsQuery = queryOptions({
+  queryKey: ["functions"],
+  queryFn: async () => bodyOf(await api.GET("/api/functions")),
+  ...NEVER_STALE,
+  gcTime: Number.POSITIVE_INFINITY,
+});
+
 export const workflowsQuery = queryOptions({
   queryKey: ["workflows"],
   queryFn: async () => bodyOf(await api.GET("/api/workflows")),

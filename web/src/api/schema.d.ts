@@ -73,6 +73,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/functions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists the functions of formulas and SQL. */
+        get: operations["list_functions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/health": {
         parameters: {
             query?: never;
@@ -279,6 +296,21 @@ export interface components {
         Failure: {
             notices: components["schemas"]["Notice"][];
         };
+        FunctionInfo: {
+            name: string;
+            /** @description Other names that it answers to. */
+            aliases: string[];
+            signature: string;
+            category: string;
+            kind: components["schemas"]["FunctionKind"];
+            help: string;
+            /** @description A formula. Those of aggregates and windows are over a column `x` that holds 3, 1, null, 3. */
+            example: string;
+            /** @description The example's value, or its values in turn. */
+            result: string;
+        };
+        /** @enum {string} */
+        FunctionKind: "scalar" | "aggregate" | "window";
         Health: {
             version: string;
         };
@@ -317,6 +349,7 @@ export interface components {
             example?: string;
             /** @description What to do about it. */
             hint?: string;
+            span?: components["schemas"]["Span"];
         };
         /** @enum {string} */
         OnError: "fail" | "null";
@@ -401,6 +434,16 @@ export interface components {
             report: components["schemas"]["Report"];
             /** @enum {string} */
             type: "finished";
+        };
+        /** @description The part of a formula or query that a notice is about. */
+        Span: {
+            /** @description Where the formula is among the node's settings, such as `columns.1.expression`. */
+            path: string;
+            /** @description The whole formula. */
+            text: string;
+            /** @description Counted in Unicode code points. */
+            start: number;
+            end: number;
         };
         StartedRun: {
             /** Format: uuid */
@@ -637,6 +680,26 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_functions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The functions. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FunctionInfo"][];
                 };
             };
         };

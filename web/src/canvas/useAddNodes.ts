@@ -2,6 +2,7 @@ import type { NodeInfo, Point } from "../api/types";
 import { useAnalysis } from "../editor/analysis";
 import { useSelection, viewedPort } from "../editor/selection";
 import { uploadFiles } from "../files/upload";
+import { settingWithWidget } from "../forms/schema";
 import type { End, PortsOf } from "../graph/wires";
 import { addNodes, addSources, currentScene } from "./scene";
 import { useReveal } from "./useReveal";
@@ -27,7 +28,8 @@ export function useAddNodes() {
     addNode(info: NodeInfo, at?: Point) {
       const outputs = at ? [] : selectedOutputs(portsOf);
       // With one input and several candidates, any choice would be a guess.
-      const feeds = info.inputs.length === 1 && outputs.length > 1 ? [] : outputs;
+      const takesOne = info.inputs.length === 1 && !settingWithWidget(info, "table-names");
+      const feeds = takesOne && outputs.length > 1 ? [] : outputs;
       const { ids, scene } = addNodes([{ info, feeds, at }], portsOf);
       reveal(ids, scene);
     },

@@ -53,6 +53,7 @@ function Editor() {
       <Toolbar />
       <ConnectionBanner />
       <main>
+        <Palette />
         <Group defaultLayout={columns.defaultLayout} onLayoutChanged={columns.onLayoutChanged}>
           <Panel id="work" minSize={420}>
             <Group
@@ -61,7 +62,6 @@ function Editor() {
               onLayoutChanged={rows.onLayoutChanged}
             >
               <Panel id="canvas" minSize={140} className="editor-stage">
-                <Palette />
                 <Canvas />
               </Panel>
               <Separator className="splitter" aria-label="Resize the rows" />

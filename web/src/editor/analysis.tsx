@@ -17,6 +17,7 @@ export interface Analysis {
   portsOf: PortsOf;
   summaryOf: (node: string) => string;
   inputColumns: (node: string, port: string) => Column[] | undefined;
+  outputColumns: (node: string, port: string) => Column[] | undefined;
   detected: (node: string, setting: string) => string | undefined;
   rowsAt: (node: string, port: string) => number | undefined;
   /** The counts may be out of date: new ones are on their way. */
@@ -66,6 +67,8 @@ export function AnalysisProvider({ catalogue, children }: { catalogue: NodeInfo[
       summaryOf: (node) => own(outline?.nodes, node)?.summary ?? "",
       inputColumns: (node, port) =>
         own(check?.nodes, node)?.inputs.find(({ name }) => name === port)?.columns,
+      outputColumns: (node, port) =>
+        own(check?.nodes, node)?.outputs.find(({ name }) => name === port)?.columns,
       detected: (node, setting) => own(own(check?.nodes, node)?.detected, setting),
       rowsAt: (node, port) => (countFailed ? undefined : own(own(counts?.nodes, node)?.ports, port)?.rows),
       counting,

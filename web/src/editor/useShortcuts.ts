@@ -4,7 +4,7 @@ import { PALETTE_SEARCH_CLASS } from "../palette/Palette";
 import { startRun } from "../run/runs";
 import { save, useHasUnsavedEdits } from "./document";
 
-const TEXT_FIELD = "input:not([type=checkbox]), textarea";
+const TEXT_FIELD = "input:not([type=checkbox]), textarea, [contenteditable=true]";
 
 function focusPalette() {
   document.querySelector<HTMLElement>(`.${PALETTE_SEARCH_CLASS}`)?.focus();

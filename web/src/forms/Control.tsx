@@ -1,19 +1,32 @@
-import { BooleanControl, EnumControl, JsonControl, NumberControl, OverrideControl } from "./basicControls";
+import { ConditionControl } from "../filter/ConditionControl";
+import { FormulaControl } from "../formula/FormulaControl";
+import {
+  BooleanControl,
+  DirectionControl,
+  EnumControl,
+  JsonControl,
+  NumberControl,
+  OverrideControl,
+} from "./basicControls";
 import { ColumnControl, ColumnListControl } from "./columnControls";
 import type { ControlProps } from "./controlProps";
 import { InputCountControl } from "./InputCountControl";
 import { ObjectListControl } from "./ObjectListControl";
-import { optionsOf, type Schema } from "./schema";
+import { optionsOf, type Setting } from "./schema";
+import { TableNamesControl } from "./TableNamesControl";
 import { InputPathControl, TextControl, TextListControl } from "./textControls";
 
-function controlFor(schema: Schema) {
+function controlFor({ name, schema }: Setting) {
   const widget = schema["x-widget"];
   if (widget === "input-count") return InputCountControl;
   if (widget === "input-path") return InputPathControl;
   if (widget === "type-override") return OverrideControl;
+  if (widget === "formula" || widget === "sql") return FormulaControl;
+  if (widget === "condition") return ConditionControl;
+  if (widget === "table-names") return TableNamesControl;
   if (schema["x-column"]) return schema.type === "array" ? ColumnListControl : ColumnControl;
   if (optionsOf(schema)) return EnumControl;
-  if (schema.type === "boolean") return BooleanControl;
+  if (schema.type === "boolean") return name === "descending" ? DirectionControl : BooleanControl;
   if (schema.type === "integer" || schema.type === "number") return NumberControl;
   if (schema.type === "string") return TextControl;
   if (schema.items?.type === "string") return TextListControl;
@@ -21,6 +34,6 @@ function controlFor(schema: Schema) {
 }
 
 export function Control(props: ControlProps) {
-  const Chosen = controlFor(props.setting.schema);
+  const Chosen = controlFor(props.setting);
   return <Chosen {...props} />;
 }

@@ -1,20 +1,25 @@
-import { Plus, X } from "lucide-react";
+import "./object-list.css";
+import { ArrowUp, Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useAnalysis } from "../editor/analysis";
-import { withKey } from "../graph/records";
 import { IconButton } from "../ui/IconButton";
 import { Control } from "./Control";
 import type { ControlProps } from "./controlProps";
-import { asObjects, type Setting, settingsOf, storedValue, type Values } from "./schema";
+import { asObjects, asText, isShown, type Setting, settingsOf, type Values, withPart } from "./schema";
 
-/** A list of objects, one to a row, such as a Join's pairs of keys. */
-export function ObjectListControl({ id, label, node, setting, value, onChange }: ControlProps) {
+const isWide = ({ schema }: Setting) => schema.type === "array" || schema["x-widget"] !== undefined;
+
+/** A list of objects: one to a line if they are small, as a Join's pairs of keys are, or else one to a card. */
+export function ObjectListControl({ id, label, node, setting, path, value, onChange }: ControlProps) {
   const { inputColumns } = useAnalysis();
   const [adding, setAdding] = useState(false);
   const parts = settingsOf(setting.schema.items ?? {});
   const items = asObjects(value);
   // The blank row joins the workflow only when something is put in it.
   const rows = adding || items.length === 0 ? [...items, {}] : items;
+  const asCards = parts.length > 2 || parts.some(isWide);
+  // Pairs of columns are a set. In any other list, the order counts.
+  const ordered = parts.some(({ schema }) => !schema["x-column"]);
 
   /** Picking a column also fills the row's blank pickers on other inputs that have one of that name. */
   function withNamesakes(item: Values, picked: Setting, column: unknown): Values {
@@ -27,7 +32,7 @@ export function ObjectListControl({ id, label, node, setting, value, onChange }:
   }
 
   function change(index: number, part: Setting, next: unknown, typing?: boolean) {
-    const item = withKey(items[index] ?? {}, part.name, storedValue(part.schema, next));
+    const item = withPart(items[index] ?? {}, parts, part, next);
     onChange(
       items.toSpliced(index, 1, part.schema["x-column"] ? withNamesakes(item, part, next) : item),
       typing,
@@ -35,36 +40,61 @@ export function ObjectListControl({ id, label, node, setting, value, onChange }:
     if (index === items.length) setAdding(false);
   }
 
+  function field(item: Values, index: number, part: Setting) {
+    const partId = `${id}-${index}-${part.name}`;
+    const title = part.schema.title ?? part.name;
+    const numbered = index > 0 ? `${title} ${index + 1}` : title;
+    return (
+      <div key={part.name} data-wide={isWide(part)} data-kind={part.schema.type}>
+        {part.name !== "descending" && (
+          <label
+            htmlFor={partId}
+            title={part.schema.description}
+            className={index > 0 && !asCards ? "visually-hidden" : undefined}
+          >
+            {asCards ? title : numbered}
+          </label>
+        )}
+        <Control
+          id={partId}
+          label={title}
+          node={node}
+          setting={part}
+          path={`${path}.${index}.${part.name}`}
+          value={item[part.name]}
+          earlierNames={items.slice(0, index).flatMap(({ name }) => asText(name) || [])}
+          onChange={(next, typing) => change(index, part, next, typing)}
+        />
+      </div>
+    );
+  }
+
   return (
     <fieldset className="object-list" aria-label={label}>
       {rows.map((item, index) => (
-        <div key={index} className="object-row">
-          {parts.map((part) => {
-            const partId = `${id}-${index}-${part.name}`;
-            const title = part.schema.title ?? part.name;
-            return (
-              <div key={part.name}>
-                <label htmlFor={partId} className={index > 0 ? "visually-hidden" : undefined}>
-                  {index > 0 ? `${title} ${index + 1}` : title}
-                </label>
-                <Control
-                  id={partId}
-                  label={title}
-                  node={node}
-                  setting={part}
-                  value={item[part.name]}
-                  onChange={(next, typing) => change(index, part, next, typing)}
-                />
-              </div>
-            );
-          })}
-          <IconButton
-            icon={X}
-            label={`Remove entry ${index + 1}`}
-            disabled={items.length === 0}
-            onClick={() => (index < items.length ? onChange(items.toSpliced(index, 1)) : setAdding(false))}
-          />
-        </div>
+        <fieldset
+          key={index}
+          className={asCards ? "object-card" : "object-row"}
+          aria-label={`Entry ${index + 1}`}
+        >
+          {parts.filter((part) => isShown(part, parts, item)).map((part) => field(item, index, part))}
+          <span className="object-actions">
+            {ordered && items.length > 1 && (
+              <IconButton
+                icon={ArrowUp}
+                label={`Move entry ${index + 1} up`}
+                disabled={index === 0 || index === items.length}
+                onClick={() => onChange(items.toSpliced(index, 1).toSpliced(index - 1, 0, item))}
+              />
+            )}
+            <IconButton
+              icon={X}
+              label={`Remove entry ${index + 1}`}
+              disabled={items.length === 0}
+              onClick={() => (index < items.length ? onChange(items.toSpliced(index, 1)) : setAdding(false))}
+            />
+          </span>
+        </fieldset>
       ))}
       {rows === items && (
         <button type="button" className="link" onClick={() => setAdding(true)}>

@@ -7,6 +7,7 @@ import { setSetting } from "../graph/edits";
 import { edit } from "../graph/store";
 import { NoticeList } from "../notices/NoticeList";
 import { Control } from "./Control";
+import { Help } from "./Help";
 import { isShown, optionsOf, type Setting, storedValue } from "./schema";
 
 export interface FormProps {
@@ -14,6 +15,18 @@ export interface FormProps {
   settings: Setting[];
   /** The notices that name one of these settings. */
   notices: Notice[];
+}
+
+export function changeSetting(
+  node: WorkflowNode,
+  { name, schema }: Setting,
+  value: unknown,
+  typing?: boolean,
+) {
+  edit(
+    (workflow) => setSetting(workflow, node.id, name, storedValue(schema, value)),
+    typing ? `${node.id}.${name}` : undefined,
+  );
 }
 
 export function SchemaForm({ node, settings, notices }: FormProps) {
@@ -57,7 +70,13 @@ function MoreSettings({ needed, children }: { needed: boolean; children: ReactNo
   );
 }
 
-function Field({ node, setting, notices }: { node: WorkflowNode; setting: Setting; notices: Notice[] }) {
+interface FieldProps {
+  node: WorkflowNode;
+  setting: Setting;
+  notices: Notice[];
+}
+
+function Field({ node, setting, notices }: FieldProps) {
   const id = useId();
   const { detected } = useAnalysis();
   const { name, schema } = setting;
@@ -74,27 +93,13 @@ function Field({ node, setting, notices }: { node: WorkflowNode; setting: Settin
         label={label}
         node={node}
         setting={setting}
+        path={name}
         value={value}
         detected={detected(node.id, name)}
-        onChange={(next, typing) =>
-          edit(
-            (workflow) => setSetting(workflow, node.id, name, storedValue(schema, next)),
-            typing ? `${node.id}.${name}` : undefined,
-          )
-        }
+        onChange={(next, typing) => changeSetting(node, setting, next, typing)}
       />
       {help && <Help text={help} />}
       <NoticeList notices={notices} />
     </div>
-  );
-}
-
-/** Help comes from doc comments, where `backticks` mark literal text. */
-export function Help({ text }: { text: string }) {
-  const parts = [...text.matchAll(/`([^`]+)`|[^`]+/g)];
-  return (
-    <p className="help">
-      {parts.map((part) => (part[1] ? <code key={part.index}>{part[1]}</code> : part[0]))}
-    </p>
   );
 }

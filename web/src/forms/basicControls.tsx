@@ -1,3 +1,4 @@
+import { ArrowDownWideNarrow, ArrowUpNarrowWide } from "lucide-react";
 import { useState } from "react";
 import type { TypeOverride } from "../api/types";
 import { TypeSelect } from "../overrides/TypeSelect";
@@ -13,6 +14,21 @@ export function BooleanControl({ id, setting, value, onChange }: ControlProps) {
       checked={(value ?? setting.schema.default) === true}
       onChange={(event) => onChange(event.target.checked)}
     />
+  );
+}
+
+export function DirectionControl({ value, onChange }: ControlProps) {
+  const descending = value === true;
+  const Icon = descending ? ArrowDownWideNarrow : ArrowUpNarrowWide;
+  return (
+    <button
+      type="button"
+      className="input direction"
+      title="Click to reverse the order"
+      onClick={() => onChange(descending ? undefined : true)}
+    >
+      <Icon size={14} /> {descending ? "Descending" : "Ascending"}
+    </button>
   );
 }
 
@@ -58,6 +74,7 @@ export function NumberControl({ id, setting, value, detected, onChange }: Contro
       id={id}
       type="number"
       className="input"
+      step={setting.schema.type === "number" ? "any" : undefined}
       min={minimum}
       max={maximum}
       placeholder={detected ? `Detected: ${detected}` : asText(usual)}

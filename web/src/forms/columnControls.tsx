@@ -1,3 +1,5 @@
+import type { AriaAttributes } from "react";
+import type { Column } from "../api/types";
 import { useAnalysis } from "../editor/analysis";
 import { TYPES } from "../overrides/types";
 import { Picker } from "../ui/Picker";
@@ -7,8 +9,13 @@ import { asText, asTexts } from "./schema";
 
 export const NO_COLUMNS_YET = "The columns appear once this node’s input is wired and working.";
 
-function useColumnChoices({ node, setting }: ControlProps) {
-  const columns = useAnalysis().inputColumns(node.id, setting.schema["x-column"] ?? "");
+function useColumns({ node, setting }: ControlProps): Column[] | undefined {
+  const { inputColumns, outputColumns } = useAnalysis();
+  const port = setting.schema["x-column"] ?? "";
+  return inputColumns(node.id, port) ?? outputColumns(node.id, port);
+}
+
+function choicesOf(columns: Column[] | undefined) {
   return {
     choices:
       columns?.map(({ name, type }) => ({ value: name, label: name, detail: TYPES[type].label })) ?? [],
@@ -16,36 +23,68 @@ function useColumnChoices({ node, setting }: ControlProps) {
   };
 }
 
-export function ColumnControl(props: ControlProps) {
-  const { id, label, setting, value, onChange } = props;
-  const { choices, isMissing } = useColumnChoices(props);
-  const column = asText(value);
-  const none = column && !setting.required ? [{ value: "", label: "No column" }] : [];
+interface PickerProps extends AriaAttributes {
+  id: string;
+  label: string;
+  columns: Column[] | undefined;
+  value: string;
+  blankText?: string;
+  /** The name of the choice of no column, if that is allowed. */
+  noneText?: string;
+  onPick: (column: string) => void;
+}
+
+export function ColumnPicker({
+  id,
+  label,
+  columns,
+  value,
+  blankText,
+  noneText,
+  onPick,
+  ...aria
+}: PickerProps) {
+  const { choices, isMissing } = choicesOf(columns);
+  const none = value && noneText ? [{ value: "", label: noneText }] : [];
   return (
     <Picker
       label={label}
       choices={[...none, ...choices]}
-      chosen={[column]}
+      chosen={[value]}
       emptyText={NO_COLUMNS_YET}
-      onPick={onChange}
+      onPick={onPick}
     >
-      <button id={id} type="button" className="input dropdown" aria-describedby={`${id}-value`}>
+      <button id={id} type="button" className="input dropdown" aria-describedby={`${id}-value`} {...aria}>
         <span
           id={`${id}-value`}
           className="truncate"
-          data-blank={!column}
-          data-missing={!!column && isMissing(column)}
+          data-blank={!value}
+          data-missing={!!value && isMissing(value)}
         >
-          {column || "Choose…"}
+          {value || blankText || "Choose…"}
         </span>
       </button>
     </Picker>
   );
 }
 
+export function ColumnControl(props: ControlProps) {
+  const { id, label, setting, value, onChange } = props;
+  return (
+    <ColumnPicker
+      id={id}
+      label={label}
+      columns={useColumns(props)}
+      value={asText(value)}
+      noneText={setting.required ? undefined : "No column"}
+      onPick={onChange}
+    />
+  );
+}
+
 export function ColumnListControl(props: ControlProps) {
   const { id, label, value, onChange } = props;
-  const { choices, isMissing } = useColumnChoices(props);
+  const { choices, isMissing } = choicesOf(useColumns(props));
   const chosen = asTexts(value);
   const toggle = (name: string) =>
     onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);

@@ -8,7 +8,11 @@ export interface ControlProps {
   label: string;
   node: WorkflowNode;
   setting: Setting;
+  /** Where the value is in the node's settings, as in "columns.1.expression". */
+  path: string;
   value: unknown;
+  /** In a list, the names that the entries before this one give. */
+  earlierNames?: string[];
   /** What the server worked out for a setting left blank. */
   detected?: string;
   /** `typing` marks a keystroke, so that a burst of them is one undo step. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isShown, optionsOf, settingsOf, storedValue } from "./schema";
+import { isShown, optionsOf, settingsOf, storedValue, withPart } from "./schema";
 
 test("defaults and blanks are left out of the file, but false and zero are not", () => {
   expect(storedValue({ default: true }, true)).toBeUndefined();
@@ -31,4 +31,19 @@ test("a conditional setting shows when it applies or has a value", () => {
   expect(shown({})).toEqual(["mode", "backup"]);
   expect(shown({ mode: "upsert" })).toEqual(["mode", "key"]);
   expect(shown({ key: ["id"] })).toEqual(["mode", "key", "backup"]);
+});
+
+test("changing an entry's kind drops the parts that no longer apply, and keeps the rest", () => {
+  const parts = settingsOf({
+    properties: {
+      test: {},
+      columns: { "x-when": { setting: "test", is: ["range", "unique"] } },
+      min: { "x-when": { setting: "test", is: ["range"] } },
+    },
+  });
+  const kind = { name: "test", schema: {}, required: true };
+  expect(withPart({ test: "range", columns: ["a"], min: "1" }, parts, kind, "unique")).toStrictEqual({
+    test: "unique",
+    columns: ["a"],
+  });
 });

@@ -1,5 +1,5 @@
-import type { NodeInfo } from "../api/types";
-import { sameJson } from "../graph/records";
+import type { NodeInfo, TypeName } from "../api/types";
+import { sameJson, withKey } from "../graph/records";
 
 /** The part of JSON Schema that the server writes settings in, with its hints for forms. */
 export interface Schema {
@@ -9,6 +9,7 @@ export interface Schema {
   default?: unknown;
   minimum?: number;
   maximum?: number;
+  maxItems?: number;
   const?: unknown;
   enum?: unknown[];
   oneOf?: Schema[];
@@ -18,6 +19,7 @@ export interface Schema {
   "x-column"?: string;
   "x-widget"?: string;
   "x-suggestions"?: { value: string; label: string }[];
+  "x-types"?: TypeName[];
   "x-advanced"?: boolean;
   "x-when"?: { setting: string; is: unknown[] };
 }
@@ -50,6 +52,8 @@ export interface Option {
   value: string;
   label: string;
   description?: string;
+  /** The types of column that it takes, unless it takes any. */
+  types?: TypeName[];
 }
 
 /** The choices of an enum, or undefined if the schema is not one. */
@@ -58,7 +62,14 @@ export function optionsOf(schema: Schema): Option[] | undefined {
   const options = variants?.flatMap((variant) =>
     variant.enum
       ? variant.enum.map((value) => ({ value, label: value }))
-      : [{ value: variant.const, label: variant.title ?? variant.const, description: variant.description }],
+      : [
+          {
+            value: variant.const,
+            label: variant.title ?? variant.const,
+            description: variant.description,
+            types: variant["x-types"],
+          },
+        ],
   );
   return options?.every((option): option is Option => typeof option.value === "string") ? options : undefined;
 }
@@ -69,6 +80,16 @@ export function isShown({ name, schema }: Setting, settings: Setting[], values: 
   if (!condition || values[name] !== undefined) return true;
   const other = settings.find((setting) => setting.name === condition.setting);
   return condition.is.includes(values[condition.setting] ?? other?.schema.default);
+}
+
+/** A list entry with one part changed, less any parts that the change leaves with no meaning. */
+export function withPart(item: Values, parts: Setting[], part: Setting, value: unknown): Values {
+  let next = withKey(item, part.name, storedValue(part.schema, value));
+  for (const other of parts.filter(({ schema }) => schema["x-when"]?.setting === part.name)) {
+    const without = withKey(next, other.name, undefined);
+    if (!isShown(other, parts, without)) next = without;
+  }
+  return next;
 }
 
 /** What goes in the file for a value: nothing if it is blank or the default. */

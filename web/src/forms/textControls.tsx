@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronDown, FolderOpen, Upload } from "lucide-react";
-import { useState } from "react";
+import { type ComponentProps, useState } from "react";
 import { filesQuery } from "../api/queries";
 import { chooseFiles } from "../files/chooseFiles";
 import { uploadFiles } from "../files/upload";
@@ -88,8 +88,16 @@ export function InputPathControl(props: ControlProps) {
 }
 
 export function TextListControl({ id, value, onChange }: ControlProps) {
+  return <TextList id={id} items={asTexts(value)} onChange={onChange} />;
+}
+
+interface ListProps extends Omit<ComponentProps<"input">, "onChange"> {
+  items: string[];
+  onChange: (items: string[]) => void;
+}
+
+export function TextList({ items, onChange, ...input }: ListProps) {
   const [draft, setDraft] = useState("");
-  const items = asTexts(value);
 
   function add() {
     if (draft && !items.includes(draft)) onChange([...items, draft]);
@@ -100,7 +108,7 @@ export function TextListControl({ id, value, onChange }: ControlProps) {
     <div className="input input-group wrapping">
       <Chips items={items} onChange={onChange} />
       <input
-        id={id}
+        {...input}
         autoComplete="off"
         placeholder="Type, then press Enter"
         value={draft}

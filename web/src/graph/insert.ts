@@ -21,12 +21,20 @@ export interface Insertion {
   at?: Point;
 }
 
-/** A node whose inputs are counted has ports "1", "2" and so on, and grows to take every feed. */
-function grownInputs(info: NodeInfo, feeds: number) {
+/** A node grows to take every feed: with ports "1", "2" and so on, or with tables named after the feeds. */
+function grownInputs(info: NodeInfo, feeds: End[]) {
+  if (feeds.length <= info.inputs.length) return undefined;
   const counted = settingWithWidget(info, "input-count");
-  if (!counted || feeds <= info.inputs.length) return undefined;
-  const count = Math.min(feeds, counted.schema.maximum ?? feeds);
-  return { setting: counted.name, ports: Array.from({ length: count }, (_, index) => `${index + 1}`) };
+  if (counted) {
+    const ports = feeds.slice(0, counted.schema.maximum).map((_, index) => `${index + 1}`);
+    return { setting: counted.name, value: ports.length, ports };
+  }
+  const named = settingWithWidget(info, "table-names");
+  if (!named) return undefined;
+  const ports: string[] = [];
+  for (const { node } of feeds.slice(0, named.schema.maxItems))
+    ports.push(freeName(node.replaceAll("-", "_"), ports));
+  return { setting: named.name, value: ports, ports };
 }
 
 function wantedCorner(scene: Scene, feeds: End[], ports: Ports, size: Size, at?: Point): Point {
@@ -45,7 +53,7 @@ function wantedCorner(scene: Scene, feeds: End[], ports: Ports, size: Size, at?:
 export function insertNode(scene: Scene, insertion: Insertion): Scene & { id: string } {
   const { info, config, at } = insertion;
   const id = freeName(insertion.id ?? info.type, scene.boxes.keys());
-  const grown = grownInputs(info, insertion.feeds?.length ?? 0);
+  const grown = grownInputs(info, insertion.feeds ?? []);
   const ports = { inputs: grown?.ports ?? info.inputs, outputs: info.outputs };
   const portsOf: PortsOf = (node) => (node === id ? ports : scene.portsOf(node));
   const feeds = insertion.feeds?.slice(0, ports.inputs.length) ?? [];
@@ -53,7 +61,7 @@ export function insertNode(scene: Scene, insertion: Insertion): Scene & { id: st
   const size = cardSize(ports);
   const box = freeBox({ ...wantedCorner(scene, feeds, ports, size, at), ...size }, [...scene.boxes.values()]);
   let workflow = addNode(scene.workflow, { id, type: info.type, ...(config && { config }) }, box);
-  if (grown) workflow = setSetting(workflow, id, grown.setting, grown.ports.length);
+  if (grown) workflow = setSetting(workflow, id, grown.setting, grown.value);
   for (const [index, port] of ports.inputs.entries()) {
     const from = feeds[index];
     if (from) workflow = connect(workflow, { from, to: { node: id, port } }, portsOf);

@@ -72,6 +72,13 @@ export function connect(workflow: Workflow, wire: Wire, portsOf: PortsOf): Workf
   return { ...workflow, edges: [...workflow.edges, edge] };
 }
 
+/** Moves the wire at one of a node's inputs to that input's new name. */
+export function renameInput(workflow: Workflow, { node, port }: End, name: string): Workflow {
+  const renamed = (edge: WorkflowEdge) =>
+    edge.to === `${node}.${port}` ? { ...edge, to: `${node}.${name}` } : edge;
+  return { ...workflow, edges: workflow.edges.map(renamed) };
+}
+
 export function disconnect(workflow: Workflow, goes: (wire: Wire) => boolean, portsOf: PortsOf): Workflow {
   return { ...workflow, edges: workflow.edges.filter((edge) => !goes(wireOf(edge, portsOf))) };
 }

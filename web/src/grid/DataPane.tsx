@@ -1,20 +1,19 @@
 import "./data-pane.css";
 import * as Tabs from "@radix-ui/react-tabs";
-import { useQuery } from "@tanstack/react-query";
 import { LoaderCircle, Table2 } from "lucide-react";
 import { noticesOf } from "../api/client";
-import { previewQuery } from "../api/queries";
 import type { WorkflowNode } from "../api/types";
 import { useAnalysis } from "../editor/analysis";
-import { useRecipe } from "../editor/recipe";
 import { useSelectedNodes, useSelection, viewedPort, viewPort } from "../editor/selection";
+import type { End } from "../graph/wires";
 import { NoticeList } from "../notices/NoticeList";
 import { noticeKey } from "../notices/severity";
+import { OverrideFixes } from "../overrides/OverrideFixes";
 import { EmptyState } from "../ui/EmptyState";
 import { formatCount, plural, portTitle } from "../ui/format";
-import { useHeld } from "../ui/useHeld";
 import { Grid } from "./Grid";
 import { PreviewFailure } from "./PreviewFailure";
+import { useRows } from "./useRows";
 
 export function DataPane() {
   const node = useSelectedNodes().at(-1);
@@ -36,44 +35,43 @@ function NodeRows({ node }: { node: WorkflowNode }) {
   const { portsOf, rowsAt, titleOf, counting, notices } = useAnalysis();
   const { outputs } = portsOf(node.id);
   const port = useSelection((selection) => viewedPort(selection, node.id, outputs));
-  const { latest, settled } = useRecipe();
-  const target = { node: node.id, port };
-  const { data, error, isFetching } = useQuery(previewQuery(settled, target, 0));
-
-  const table = data && { recipe: settled, target, first: data };
-  const answer = error ? { error, node, port } : table && { table, node, port };
-  const shown = useHeld(answer);
-  // Asking again only for the total does not put the rows in doubt.
-  const stale = !answer || latest !== settled || (isFetching && data?.total_rows !== null);
-  const elsewhere = shown?.node.id !== node.id || shown.port !== port;
+  const { data, shown, stale, elsewhere, faults, inputs, input, chooseInput } = useRows(node, port);
+  const tab = input?.to.port ?? port ?? "written";
   const known = new Set(notices.map(noticeKey));
   // The rest are in the settings panel already.
   const previewOnly = data?.notices.filter(
     (notice) => notice.node === node.id && !known.has(noticeKey(notice)),
   );
 
+  function trigger(value: string, title: string, counted: End) {
+    const rows = rowsAt(counted.node, counted.port);
+    return (
+      <Tabs.Trigger key={value} value={value}>
+        {title} {rows !== undefined && <span className="count">{formatCount(rows)}</span>}
+      </Tabs.Trigger>
+    );
+  }
+
   return (
     <Tabs.Root
       className="data-tabs"
-      value={port ?? "written"}
-      onValueChange={(next) => viewPort(node.id, next)}
+      value={tab}
+      onValueChange={input ? chooseInput : (next) => viewPort(node.id, next)}
     >
-      <header className="data-header">
+      <header className="data-header" data-input={input !== undefined}>
         <h2 className="truncate">{titleOf(node)}</h2>
-        <Tabs.List aria-label="Outputs" data-counting={counting}>
-          {outputs.map((name) => {
-            const rows = rowsAt(node.id, name);
-            return (
-              <Tabs.Trigger key={name} value={name}>
-                {portTitle(name)} {rows !== undefined && <span className="count">{formatCount(rows)}</span>}
-              </Tabs.Trigger>
-            );
-          })}
-          {port === undefined && <Tabs.Trigger value="written">To be written</Tabs.Trigger>}
+        <Tabs.List aria-label={input ? "Inputs" : "Outputs"} data-counting={counting}>
+          {input
+            ? inputs.map(({ from, to }) =>
+                trigger(to.port, portsOf(node.id).inputs.length > 1 ? `Input: ${to.port}` : "Input", from),
+              )
+            : outputs.map((name) => trigger(name, portTitle(name), { node: node.id, port: name }))}
+          {tab === "written" && !input && <Tabs.Trigger value="written">To be written</Tabs.Trigger>}
         </Tabs.List>
+        {input && <p className="data-aside truncate">Shown until this node works</p>}
         <p className="data-size" role="status">
           {stale && <LoaderCircle size={14} className="spin late" role="img" aria-label="Loading" />}
-          {!stale && data && !error && (
+          {!stale && data && (
             <>
               {data.total_rows == null ? "Counting rows" : plural(data.total_rows, "row")} ·{" "}
               {plural(data.columns.length, "column")}
@@ -81,24 +79,21 @@ function NodeRows({ node }: { node: WorkflowNode }) {
           )}
         </p>
       </header>
-      <Tabs.Content
-        className="data-body"
-        value={port ?? "written"}
-        tabIndex={-1}
-        data-stale={stale}
-        inert={elsewhere}
-      >
+      <Tabs.Content className="data-body" value={tab} tabIndex={-1} data-stale={stale} inert={elsewhere}>
         {shown?.error && <PreviewFailure node={shown.node} notices={noticesOf(shown.error)} />}
         {shown?.table && (
           <Grid
-            key={`${shown.node.id}.${shown.port}`}
+            key={`${shown.table.target.node}.${shown.table.target.port}`}
             table={shown.table}
-            label={`Rows of ${titleOf(shown.node)}`}
+            label={`Rows ${shown.table.target.node === shown.node.id ? "of" : "going into"} ${titleOf(shown.node)}`}
             stale={stale}
           />
         )}
         {elsewhere && <p className="grid-note late">Reading the rows…</p>}
       </Tabs.Content>
+      {input && shown?.table && (
+        <NoticeList notices={faults} actions={(notice) => <OverrideFixes node={node} notice={notice} />} />
+      )}
       {!counting && <NoticeList notices={previewOnly ?? []} />}
     </Tabs.Root>
   );

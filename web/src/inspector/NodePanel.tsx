@@ -3,16 +3,25 @@ import { Trash2 } from "lucide-react";
 import type { Notice, WorkflowNode } from "../api/types";
 import { ManageColumnsForm } from "../columns/ManageColumnsForm";
 import { useAnalysis } from "../editor/analysis";
-import { Help, SchemaForm } from "../forms/SchemaForm";
+import { Help } from "../forms/Help";
+import { SchemaForm } from "../forms/SchemaForm";
 import { nodeSettings } from "../forms/schema";
 import { setLabel, setSetting } from "../graph/edits";
 import { edit } from "../graph/store";
 import { NoticeList } from "../notices/NoticeList";
 import { OverrideList } from "../overrides/OverrideList";
+import { PivotForm } from "../summarize/PivotForm";
+import { SummarizeForm } from "../summarize/SummarizeForm";
+import { TableForm } from "../table/TableForm";
 import { IconButton } from "../ui/IconButton";
 import { NodeIcon } from "../ui/NodeIcon";
 
-const HAND_MADE_FORMS = new Map([["manage_columns", ManageColumnsForm]]);
+const HAND_MADE_FORMS = new Map([
+  ["manage_columns", ManageColumnsForm],
+  ["summarize", SummarizeForm],
+  ["pivot", PivotForm],
+  ["table", TableForm],
+]);
 
 export function NodePanel({ node }: { node: WorkflowNode }) {
   const { deleteElements } = useReactFlow();
@@ -22,7 +31,8 @@ export function NodePanel({ node }: { node: WorkflowNode }) {
   const settings = info ? nodeSettings(info) : [];
   const Form = HAND_MADE_FORMS.get(type) ?? SchemaForm;
 
-  const notices = analysis.notices.filter((notice) => notice.node === id);
+  // A notice with a span is shown by the formula that it points into.
+  const notices = analysis.notices.filter((notice) => notice.node === id && !notice.span);
   const onSetting = notices.filter((notice) => settings.some(({ name }) => name === notice.setting));
   const onTypes = notices.filter((notice) => notice.setting === "types" && node.types);
   const general = notices.filter((notice) => !onSetting.includes(notice) && !onTypes.includes(notice));

@@ -1,10 +1,10 @@
 import { Plus, X } from "lucide-react";
-import { useState } from "react";
-import { Help } from "../forms/SchemaForm";
+import { Help } from "../forms/Help";
 import { setParameters } from "../graph/edits";
 import { freeName } from "../graph/names";
 import { edit } from "../graph/store";
 import { IconButton } from "../ui/IconButton";
+import { NameInput } from "../ui/NameInput";
 
 type Parameter = [name: string, value: string];
 
@@ -17,7 +17,7 @@ export function Parameters({ parameters }: { parameters: Parameter[] }) {
     <section className="inspector-section">
       <h3 className="section-title">Parameters</h3>
       <Help
-        text={`Write \`\${name}\` in a path to use one. On the command line, \`--param name=value\` changes it.`}
+        text={`Write \`\${name}\` in a path or a formula to use one. On the command line, \`--param name=value\` changes it.`}
       />
       {parameters.map(([name, value], index) => (
         <div key={index} className="parameter">
@@ -51,33 +51,5 @@ export function Parameters({ parameters }: { parameters: Parameter[] }) {
         <Plus size={13} /> Add a parameter
       </button>
     </section>
-  );
-}
-
-interface NameProps {
-  label: string;
-  name: string;
-  taken: string[];
-  onRename: (name: string) => void;
-}
-
-/** Holds back a name that is blank or taken, which would swallow another parameter. */
-function NameInput({ label, name, taken, onRename }: NameProps) {
-  const [refused, setRefused] = useState<string>();
-  return (
-    <input
-      className="input"
-      aria-label={label}
-      aria-invalid={refused !== undefined}
-      spellCheck={false}
-      value={refused ?? name}
-      onBlur={() => setRefused(undefined)}
-      onChange={({ target: { value } }) => {
-        // An object puts all-digit keys first, which would move the row from under the cursor.
-        const usable = value === name || (!/^\d*$/.test(value) && !taken.includes(value));
-        setRefused(usable ? undefined : value);
-        if (usable) onRename(value);
-      }}
-    />
   );
 }

@@ -6,18 +6,12 @@ import type { NodeInfo } from "../api/types";
 import { useAddNodes } from "../canvas/useAddNodes";
 import { useAnalysis } from "../editor/analysis";
 import { NodeIcon } from "../ui/NodeIcon";
+import { matching } from "./search";
 
 export const PALETTE_SEARCH_CLASS = "palette-input";
 
 /** The drag data that carries a node's type to the canvas. */
 export const NODE_DRAG_TYPE = "application/x-rowloom-node";
-
-/** Nodes whose title matches, then those whose description does. */
-function matching(catalogue: NodeInfo[], search: string): NodeInfo[] {
-  const has = (text: string) => text.toLowerCase().includes(search.trim().toLowerCase());
-  const byTitle = catalogue.filter((info) => has(info.title));
-  return [...new Set([...byTitle, ...catalogue.filter((info) => has(info.summary))])];
-}
 
 export function Palette() {
   const { catalogue, toneOf } = useAnalysis();

@@ -1,0 +1,36 @@
+import * as Dialog from "@radix-ui/react-dialog";
+import type { ReactNode } from "react";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  /** Returns true if something inside used the key, so that the dialog should stay. */
+  onEscape?: () => boolean;
+  focusAfter?: () => void;
+  tall?: boolean;
+  children: ReactNode;
+}
+
+/** More room for a setting. Edits apply as they are made, and the rows stay in sight below. */
+export function WorkDialog({ title, onClose, onEscape, focusAfter, tall, children }: Props) {
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="dialog-veil work-veil" />
+        <Dialog.Content
+          className="work-dialog nokey"
+          data-tall={tall}
+          aria-describedby={undefined}
+          onEscapeKeyDown={(event) => onEscape?.() && event.preventDefault()}
+          onCloseAutoFocus={focusAfter}
+        >
+          <header>
+            <Dialog.Title className="truncate">{title}</Dialog.Title>
+            <Dialog.Close className="button">Done</Dialog.Close>
+          </header>
+          <div>{children}</div>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

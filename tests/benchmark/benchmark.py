@@ -16,17 +16,19 @@ from data import generate
 from jobs import JOBS, Job
 
 
-def timed(work: Callable[[], object], output: Path) -> float:
-    """Every side starts with no output file, and with nothing waiting to be written to disk."""
+def timed(work: Callable[[], object], output: Path, cache: Path | None = None) -> float:
+    """Each side's own earlier files are removed just before it runs, and nothing is waiting to be written to disk."""
     output.unlink(missing_ok=True)
+    if cache:
+        shutil.rmtree(cache, ignore_errors=True)
     os.sync()
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
 
 
-def measure(job: Job, rowloom: Path, folder: Path, rounds: int) -> str:
-    ours, theirs, cache, workflow = (folder / name for name in ("ours.csv", "theirs.csv", "cache", "job.json"))
+def measure(name: str, job: Job, rowloom: Path, folder: Path, rounds: int) -> str:
+    ours, theirs, cache, workflow = (folder / file for file in ("ours.csv", "theirs.csv", "cache", "job.json"))
     workflow.write_text(json.dumps(job.workflow(ours.name)))
 
     def run_rowloom() -> None:
@@ -39,12 +41,11 @@ def measure(job: Job, rowloom: Path, folder: Path, rounds: int) -> str:
     times = []
     # The first round only warms the page cache, and is not counted.
     for _ in range(rounds + 1):
-        shutil.rmtree(cache, ignore_errors=True)
-        times.append((timed(run_polars, theirs), timed(run_rowloom, ours), timed(run_rowloom, ours)))
+        times.append((timed(run_polars, theirs), timed(run_rowloom, ours, cache), timed(run_rowloom, ours)))
     if not filecmp.cmp(ours, theirs, shallow=False):
-        raise SystemExit(f"{job.title}: {ours} and {theirs} differ")
+        raise SystemExit(f"{name}: {ours} and {theirs} differ")
     polars, first, again = (statistics.median(side) for side in zip(*times[1:], strict=True))
-    return f"| {job.title} | {polars:.3f} | {first:.3f} ({polars / first:.2f}x) | {again:.3f} ({polars / again:.2f}x) |"
+    return f"| {name} | {polars:.3f} | {first:.3f} ({polars / first:.2f}x) | {again:.3f} ({polars / again:.2f}x) |"
 
 
 def main() -> None:
@@ -62,7 +63,7 @@ def main() -> None:
     print(f"{arguments.rows:,} rows, {size:.0f} MB, {os.cpu_count()} cores. Seconds, median of {arguments.rounds}.\n")
     print(f"| Job | Polars {pl.__version__} | Rowloom, empty cache | Rowloom, again |\n|---|---|---|---|")
     for name in arguments.job or JOBS:
-        print(measure(JOBS[name], arguments.rowloom.resolve(), folder, arguments.rounds), flush=True)
+        print(measure(name, JOBS[name], arguments.rowloom.resolve(), folder, arguments.rounds), flush=True)
 
 
 if __name__ == "__main__":

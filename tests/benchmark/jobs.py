@@ -1,7 +1,11 @@
-"""Each job twice: as a Rowloom workflow, and as an expert would write it in Python Polars."""
+"""Each job twice: as a Rowloom workflow, and as an expert would write it in Python Polars.
+
+The first two are whole jobs. The others time one node each, after the same Union of twelve files.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 import polars as pl
@@ -10,66 +14,198 @@ from data import MONTHS, month_files
 # The types that Polars would otherwise get wrong: it would drop the zeros of ZIP codes and make money a float.
 TOLD = {"zip": pl.String(), "amount": pl.Decimal(18, 2)}
 
+Settings = dict[str, object]
 # An id, a type, settings, and what feeds each port.
-Node = tuple[str, str, dict[str, object], dict[str, str]]
+Node = tuple[str, str, Settings, dict[str, str]]
 
 
 @dataclass
 class Job:
-    title: str
     # The last one's first port is written.
     nodes: list[Node]
     by_hand: Callable[[Path], pl.LazyFrame]
 
-    def workflow(self, output: str) -> dict[str, object]:
+    def workflow(self, output: str) -> Settings:
         save: Node = ("save", "output", {"path": output}, {"in": self.nodes[-1][0]})
         nodes = [*self.nodes, save]
-        return {
-            "version": 1,
-            "nodes": [{"id": name, "type": kind, "config": config} for name, kind, config, _ in nodes],
-            "edges": [
-                {"from": feed, "to": f"{name}.{port}"} for name, *_, feeds in nodes for port, feed in feeds.items()
-            ],
-        }
+        edges = [{"from": feed, "to": f"{name}.{port}"} for name, *_, feeds in nodes for port, feed in feeds.items()]
+        listed = [{"id": name, "type": kind, "config": config} for name, kind, config, _ in nodes]
+        return {"version": 1, "nodes": listed, "edges": edges}
 
 
 def source(path: Path) -> Node:
     return (path.stem, "source", {"path": path.name}, {})
 
 
-def union(folder: Path) -> pl.LazyFrame:
+def orders(folder: Path) -> pl.LazyFrame:
     return pl.concat([pl.scan_csv(path, schema_overrides=TOLD) for path in month_files(folder)], how="diagonal")
 
 
-def union_unique_join(folder: Path) -> pl.LazyFrame:
-    once = union(folder).unique("order_id", keep="first", maintain_order=True)
-    return once.join(pl.scan_csv(folder / "customers.csv"), on="customer_id", maintain_order="left")
+def customers(folder: Path) -> pl.LazyFrame:
+    return pl.scan_csv(folder / "customers.csv")
 
 
-UNION = Job(
-    "Union of 12 files",
-    [
-        *map(source, month_files(Path())),
-        ("all", "union", {"inputs": MONTHS}, {str(n + 1): path.stem for n, path in enumerate(month_files(Path()))}),
-    ],
-    union,
-)
+ORDERS: list[Node] = [
+    *map(source, month_files(Path())),
+    ("all", "union", {"inputs": MONTHS}, {str(n + 1): path.stem for n, path in enumerate(month_files(Path()))}),
+]
+CUSTOMERS = source(Path("customers.csv"))
+ONCE: Node = ("once", "unique", {"columns": ["order_id"]}, {"in": "all"})
+ON_CUSTOMER: Settings = {"on": [{"left": "customer_id", "right": "customer_id"}]}
+BY_AMOUNT = [{"column": "amount", "descending": True}]
+RATES: Node = ("rates", "table", {"columns": ["rate"], "rows": [["5"], ["20"]]}, {})
+amount, units, city = pl.col("amount"), pl.col("units"), pl.col("city")
+
+
+def one(kind: str, config: Settings, by_hand: Callable[[pl.LazyFrame], pl.LazyFrame]) -> Job:
+    return Job([*ORDERS, ("it", kind, config, {"in": "all"})], lambda folder: by_hand(orders(folder)))
+
+
+def once(rows: pl.LazyFrame) -> pl.LazyFrame:
+    return rows.unique("order_id", keep="first", maintain_order=True)
+
+
+def with_customers(rows: pl.LazyFrame, folder: Path) -> pl.LazyFrame:
+    return rows.join(customers(folder), on="customer_id", maintain_order="left")
+
+
+def pivoted(rows: pl.LazyFrame) -> pl.LazyFrame:
+    long = rows.group_by("sku", "city", maintain_order=True).agg(units.max()).collect(engine="streaming")
+    return long.pivot("city", index="sku", values="units").lazy()
+
+
+def unpivoted(rows: pl.LazyFrame) -> pl.LazyFrame:
+    # Polars' own unpivot goes column by column, so this is its quickest way to go row by row.
+    pairs = rows.select("order_id", name=pl.lit(["customer_id", "units"]), value=pl.concat_list("customer_id", "units"))
+    return pairs.explode("name", "value")
+
+
+def changed(folder: Path) -> pl.LazyFrame:
+    latest = orders(folder).unique("order_id", keep="last", maintain_order=True)
+    before = once(orders(folder)).select("order_id", units_before=units)
+    both = latest.join(before, on="order_id", maintain_order="left").filter(units != pl.col("units_before"))
+    return both.select(pl.exclude("units_before"), pl.lit("units").alias("changed_columns"), "units_before")
+
 
 JOBS = {
-    "union": UNION,
+    "union": Job(ORDERS, orders),
+    "union-unique-join": Job(
+        [*ORDERS, ONCE, CUSTOMERS, ("both", "join", ON_CUSTOMER, {"left": "once", "right": "customers"})],
+        lambda folder: with_customers(once(orders(folder)), folder),
+    ),
     "join": Job(
-        "Union, Unique, Join",
+        [*ORDERS, CUSTOMERS, ("both", "join", ON_CUSTOMER, {"left": "all", "right": "customers"})],
+        lambda folder: with_customers(orders(folder), folder),
+    ),
+    "unique": Job([*ORDERS, ONCE], lambda folder: once(orders(folder))),
+    "merge_columns": Job(
         [
-            *UNION.nodes,
-            ("once", "unique", {"columns": ["order_id"]}, {"in": "all"}),
-            source(Path("customers.csv")),
+            *ORDERS,
+            ("it", "merge_columns", {"right_columns": ["sku"], "auto_rename": True}, {"left": "all", "right": "all"}),
+        ],
+        lambda folder: pl.concat([orders(folder), orders(folder).select(sku_2="sku")], how="horizontal"),
+    ),
+    "manage_columns": one(
+        "manage_columns",
+        {"columns": [{"name": "sku", "rename": "item"}, {"name": "amount"}, {"name": "date"}], "others": "drop"},
+        lambda rows: rows.select(pl.col("sku").alias("item"), "amount", "date"),
+    ),
+    "filter": one(
+        "filter",
+        {"condition": "amount > 1000 AND city <> 'Oslo'"},
+        lambda rows: rows.filter((amount > Decimal(1000)) & (city != "Oslo")),
+    ),
+    "formula": one(
+        "formula",
+        {
+            "columns": [
+                {"name": "total", "expression": "amount * units"},
+                {
+                    "name": "tag",
+                    "expression": "CASE WHEN units > 20 THEN upper(left(city, 3)) ELSE concat(zip, '-', sku) END",
+                },
+            ]
+        },
+        lambda rows: rows.with_columns(
+            total=amount * units,
+            tag=pl.when(units > 20)
+            .then(city.str.head(3).str.to_uppercase())
+            .otherwise(pl.concat_str("zip", pl.lit("-"), "sku")),
+        ),
+    ),
+    "formula-window": one(
+        "formula",
+        {"columns": [{"name": "so_far", "expression": "sum(units) OVER (PARTITION BY sku ROWS UNBOUNDED PRECEDING)"}]},
+        lambda rows: rows.with_columns(so_far=units.cum_sum().over("sku")),
+    ),
+    "summarize": one(
+        "summarize",
+        {"group_by": ["sku"], "measures": [{"function": "sum", "column": "amount"}, {"function": "count"}]},
+        lambda rows: rows.group_by("sku", maintain_order=True).agg(sum_amount=amount.sum(), count=pl.len()),
+    ),
+    "sort": one("sort", {"by": BY_AMOUNT}, lambda rows: rows.sort("amount", descending=True, maintain_order=True)),
+    "sql": Job(
+        [
+            *ORDERS,
+            CUSTOMERS,
             (
-                "both",
-                "join",
-                {"on": [{"left": "customer_id", "right": "customer_id"}]},
-                {"left": "once", "right": "customers"},
+                "it",
+                "sql",
+                {
+                    "inputs": ["o", "c"],
+                    "query": "SELECT segment, city, sum(amount) AS total FROM o JOIN c USING (customer_id)"
+                    " WHERE units > 5 GROUP BY segment, city ORDER BY total DESC",
+                },
+                {"o": "all", "c": "customers"},
             ),
         ],
-        union_unique_join,
+        lambda folder: (
+            orders(folder)
+            .filter(units > 5)
+            .join(customers(folder), on="customer_id")
+            .group_by("segment", "city")
+            .agg(total=amount.sum())
+            .sort("total", descending=True)
+        ),
+    ),
+    "pivot": one(
+        "pivot", {"group_by": ["sku"], "name_column": "city", "value_column": "units", "function": "max"}, pivoted
+    ),
+    "unpivot": one("unpivot", {"keep": ["order_id"], "columns": ["customer_id", "units"]}, unpivoted),
+    "split": one(
+        "split",
+        {"column": "sku", "separator": "-", "into": ["line", "model"]},
+        lambda rows: rows.with_columns(pl.col("sku").str.splitn("-", 2).struct.rename_fields(["line", "model"])).unnest(
+            "sku"
+        ),
+    ),
+    "sample": one(
+        "sample",
+        {"take": "top", "rows": 3, "by": BY_AMOUNT, "group_by": ["sku"]},
+        lambda rows: rows.filter(amount.rank("ordinal", descending=True).over("sku") <= 3),
+    ),
+    "row_number": one("row_number", {}, lambda rows: rows.with_row_index("row", 1).select(pl.exclude("row"), "row")),
+    "clean": one(
+        "clean",
+        {"columns": ["city", "state"], "trim": True, "case": "upper", "fill_down": True},
+        lambda rows: rows.with_columns(pl.col("city", "state").str.strip_chars().str.to_uppercase().forward_fill()),
+    ),
+    "cross_join": Job(
+        [*ORDERS, RATES, ("it", "cross_join", {}, {"left": "all", "right": "rates"})],
+        lambda folder: orders(folder).join(pl.LazyFrame({"rate": [5, 20]}), how="cross", maintain_order="left_right"),
+    ),
+    "check": one(
+        "check",
+        {"rules": [{"test": "not_null", "columns": ["state"]}, {"test": "range", "columns": ["units"], "max": "35"}]},
+        lambda rows: rows.filter(pl.col("state").is_not_null() & (units <= 35)),
+    ),
+    "compare": Job(
+        [
+            *ORDERS,
+            ONCE,
+            ("latest", "unique", {"columns": ["order_id"], "keep": "last"}, {"in": "all"}),
+            ("it", "compare", {"key": ["order_id"], "columns": ["units"]}, {"before": "once", "after": "latest"}),
+        ],
+        changed,
     ),
 }

@@ -16,6 +16,9 @@ use arguments::{Arguments, Command};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Room for the deepest syntax that the limits on formulas allow. Only what is used takes memory.
+const STACK_BYTES: usize = 256 << 20;
+
 /// Why a command ends with a status other than 0.
 enum Exit {
     Failed(Failure),
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
     }
     let outcome = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
+        .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()
         .map_err(|fault| Notice::internal(fault).into());

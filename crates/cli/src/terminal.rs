@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use console::style;
-use rowloom_plan::{Level, Notice, Result};
+use rowloom_plan::{Level, Notice, Result, Span};
 
 /// Text from a file must not be able to move the cursor or recolour the terminal.
 pub fn harmless(text: &str) -> Cow<'_, str> {
@@ -25,6 +25,7 @@ pub fn print_notices(notices: &[Notice]) {
         let place: Vec<String> =
             place.iter().filter_map(|(kind, name)| Some(format!("{kind} {}", name.as_ref()?))).collect();
         let example = notice.example.as_ref().filter(|example| !notice.message.contains(example.as_str()));
+        text += &notice.span.as_ref().map(pointed).unwrap_or_default();
         for (label, line) in [
             ("at", (!place.is_empty()).then(|| place.join(", "))),
             ("example", example.cloned()),
@@ -36,6 +37,20 @@ pub fn print_notices(notices: &[Notice]) {
         }
         say(&text);
     }
+}
+
+/// The line of a formula that a span starts on, with marks under the span.
+fn pointed(Span { text, start, end, .. }: &Span) -> String {
+    const AROUND: usize = 50;
+    let characters: Vec<char> = text.chars().map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect();
+    let (before, after) = characters.split_at((*start).min(characters.len()));
+    let mut before: Vec<char> = before.iter().rev().copied().take_while(|c| *c != '\n').take(AROUND).collect();
+    before.reverse();
+    let after: Vec<char> = after.iter().copied().take_while(|c| *c != '\n').take(2 * AROUND).collect();
+    let width = |part: &[char]| console::measure_text_width(&String::from_iter(part));
+    let marks = "^".repeat(width(&after[..after.len().min(end - start)]).max(1));
+    let (indent, line) = (" ".repeat(width(&before)), String::from_iter(before.iter().chain(&after)));
+    format!("\n{:>10} {line}\n{:>10} {indent}{}", "|", "|", style(marks).red().for_stderr())
 }
 
 /// Writes a line to standard error, if anyone is still reading it.

@@ -86,7 +86,7 @@ impl Cells {
         self.array().validity().filter(|validity| validity.unset_bits() > 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize) -> Value<'_> {
         use polars_arrow::array::StaticArray;
         let value = match self {
@@ -97,6 +97,20 @@ impl Cells {
             Self::Text(array) => array.get(row).map(|text| Value::Text(text.into())),
         };
         value.unwrap_or(Value::Null)
+    }
+
+    /// Visits each row's value. The type is looked at once, not for every row.
+    #[inline]
+    pub fn for_each<'a>(&'a self, mut visit: impl FnMut(usize, Value<'a>)) {
+        match self {
+            Self::Int(array) if self.validity().is_none() => {
+                array.values_iter().enumerate().for_each(|(row, value)| visit(row, Value::Int(*value)))
+            }
+            Self::Wide(array) if self.validity().is_none() => {
+                array.values_iter().enumerate().for_each(|(row, value)| visit(row, Value::Wide(*value)))
+            }
+            _ => (0..self.rows()).for_each(|row| visit(row, self.get(row))),
+        }
     }
 
     pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
@@ -125,14 +139,14 @@ impl CellsBuilder {
 
     /// # Panics
     /// If the value is not of the builder's type.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: Value) {
         match (self, value) {
             (Self::Int(array), Value::Int(value)) => array.push(Some(value)),
             (Self::Wide(array), Value::Wide(value)) => array.push(Some(value)),
             (Self::Float(array), Value::Float(value)) => array.push(Some(value)),
             (Self::Bool(array), Value::Bool(value)) => array.push(Some(value)),
-            (Self::Text(array), Value::Text(value)) => array.push_value(value),
+            (Self::Text(array), Value::Text(value)) => array.push_value(&*value),
             (Self::Int(array), Value::Null) => array.push(None),
             (Self::Wide(array), Value::Null) => array.push(None),
             (Self::Float(array), Value::Null) => array.push(None),

@@ -1,6 +1,6 @@
 //! Some rows of an operator, with only the columns that something reads.
 
-use polars::prelude::{BooleanChunked, Column, PlSmallStr, PolarsError};
+use polars::prelude::{BooleanChunked, Column, DataFrame, IdxCa, PlSmallStr, PolarsError};
 use rowloom_connectors::held_as;
 use rowloom_plan::{Field, Notice, Result};
 
@@ -45,6 +45,16 @@ impl Batch {
         columns.iter().map(|index| self.column(*index).clone()).collect()
     }
 
+    /// Some columns as a frame, named by their places in it.
+    pub fn frame(&self, columns: &[usize]) -> Result<DataFrame> {
+        let named = self
+            .select(columns)
+            .into_iter()
+            .enumerate()
+            .map(|(place, column)| column.with_name(place.to_string().into()));
+        DataFrame::new(self.rows, named.collect()).map_err(internal)
+    }
+
     /// The rows where `mask` is true, with only `columns`.
     pub fn filter(&self, mask: &BooleanChunked, columns: &[usize]) -> Result<Self> {
         let rows = mask.num_trues();
@@ -59,6 +69,12 @@ impl Batch {
             ))
         };
         Ok(Self::new(rows, self.position, self.columns.len(), columns.iter().map(keep).collect::<Result<Vec<_>>>()?))
+    }
+
+    /// The rows with these numbers, with only `columns`. A null number gives a row of nulls.
+    pub fn take(&self, rows: &IdxCa, columns: &[usize]) -> Result<Self> {
+        let taken = columns.iter().map(|index| Ok((*index, self.column(*index).take(rows).map_err(internal)?)));
+        Ok(Self::new(rows.len(), self.position, self.columns.len(), taken.collect::<Result<Vec<_>>>()?))
     }
 
     pub fn slice(&self, offset: usize, rows: usize) -> Self {

@@ -68,7 +68,7 @@ impl Control {
         );
         Err(match &*self.holder.lock() {
             Some(node) => notice.at(node).hint(
-                "Raise --memory, or give this node less to hold: a Join holds its right input, and a Unique its keys.",
+                "Raise --memory, or give this node less to hold: a Join holds its right input, a Sort all its rows, and Unique and Summarize their keys.",
             ),
             None => notice.hint("Raise --memory, or lower --threads."),
         })

@@ -13,7 +13,7 @@ use rowloom_connectors::table::Table;
 use rowloom_nodes::Data;
 use rowloom_plan::{
     ConversionSurvey, Format, Hash, Notice, OpId, Plan, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles,
-    TypeName, WriteRequest, quoted,
+    TypeName, Value, WriteRequest, quoted,
 };
 
 use crate::query::{Goal, Query};
@@ -184,6 +184,17 @@ impl Data for Session {
         }
         claims.push((target, node.to_owned()));
         Ok(())
+    }
+
+    fn count(&self, plan: &Plan, op: OpId) -> Result<u64> {
+        let mut query = Query::new(plan, self);
+        query.reach(vec![Goal::Count(op)]).map(|()| query.rows(op))
+    }
+
+    fn first_values(&self, plan: &Plan, op: OpId, limit: u64) -> Result<Vec<Value<'static>>> {
+        let mut query = Query::new(plan, self);
+        query.reach(vec![Goal::Pages(op)])?;
+        Ok(Cells::of(&query.page(op, 0..limit)?[0]).values().map(Value::into_owned).collect())
     }
 
     fn survey(&self, plan: &Plan, op: OpId, column: usize, to: TypeName) -> Result<ConversionSurvey> {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use rowloom_plan::{
-    ConversionSurvey, Field, Notice, OpId, Plan, ReadRequest, Result, SourceFiles, TypeName, TypeOverride,
-    WriteRequest, names,
+    Check, Conversion, ConversionSurvey, Field, Notice, OpId, Plan, ReadRequest, Result, SourceFiles, TypeName,
+    TypeOverride, TypeRule, Value, WriteRequest, names, quoted,
 };
 
-use crate::Configured;
+use crate::{Configured, Parameters};
 
 pub type Overrides = IndexMap<String, TypeOverride>;
 
@@ -18,6 +18,11 @@ pub trait Data {
 
     /// Fails if this target may not be written, or another node of the workflow already writes it.
     fn claim(&self, request: &WriteRequest, node: &str) -> Result<()>;
+
+    fn count(&self, plan: &Plan, op: OpId) -> Result<u64>;
+
+    /// The start of an operator's first column.
+    fn first_values(&self, plan: &Plan, op: OpId, limit: u64) -> Result<Vec<Value<'static>>>;
 
     fn survey(&self, plan: &Plan, op: OpId, column: usize, to: TypeName) -> Result<ConversionSurvey>;
 }
@@ -53,6 +58,7 @@ pub struct Context<'a> {
     pub data: &'a dyn Data,
     pub inputs: Vec<Input>,
     pub types: &'a Overrides,
+    pub parameters: &'a Parameters,
     pub planned: &'a mut Planned,
 }
 
@@ -88,8 +94,43 @@ impl Context<'_> {
         if names.is_empty() { Ok((0..self.fields(op).len()).collect()) } else { self.find_each(op, names, setting) }
     }
 
-    #[expect(clippy::boxed_local, reason = "notices are built boxed")]
+    /// Every row, and an error if a key is null.
+    pub(crate) fn without_null_keys(&mut self, mut rows: OpId, key: &[usize], code: &str, setting: &str) -> OpId {
+        for index in key {
+            let name = &self.fields(rows)[*index].name;
+            let message = format!("The key {} is null in {}.", quoted(name), Check::ROWS);
+            let notice = Notice::error(code, message)
+                .setting(setting)
+                .column(name)
+                .hint("Fill those keys in, or choose another key.");
+            rows = self.plan.check(rows, Check::rows(self.plan.column(rows, *index).null_test(), Vec::new(), notice));
+        }
+        rows
+    }
+
     pub(crate) fn notify(&mut self, notice: Box<Notice>) {
         self.planned.notices.push(*notice);
+    }
+}
+
+impl rowloom_sql::Host for Context<'_> {
+    fn plan(&mut self) -> &mut Plan {
+        self.plan
+    }
+
+    fn parameter(&self, name: &str) -> Result<String> {
+        self.parameters.get(name).map(String::from)
+    }
+
+    fn notify(&mut self, notice: Box<Notice>) {
+        Context::notify(self, notice);
+    }
+
+    fn conversion(&mut self, values: OpId, rule: &TypeRule) -> Result<Conversion> {
+        Context::conversion(self, values, 0, rule, &Default::default())
+    }
+
+    fn count(&mut self, op: OpId) -> Result<u64> {
+        self.data.count(self.plan, op)
     }
 }

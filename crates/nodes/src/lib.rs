@@ -1,9 +1,11 @@
 //! The catalogue of nodes. A node turns its settings and inputs into operators of the plan.
 
 mod context;
+mod measures;
 mod merge;
 mod node;
 mod nodes;
+mod ordering;
 mod parameters;
 mod retype;
 mod schema;

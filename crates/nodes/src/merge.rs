@@ -4,7 +4,7 @@
 
 use rowloom_plan::cell::DecimalMark;
 use rowloom_plan::{
-    Check, Conversion, DataType, Expr, Function, Misfit, Notice, OpId, Plan, ReadOptions, ReadRequest, Result,
+    Check, Conversion, DataType, Expr, Misfit, Notice, OpId, Plan, ReadOptions, ReadRequest, Reason, Result,
     SourceFile, WriteRequest, quoted, quoted_list,
 };
 use schemars::JsonSchema;
@@ -66,17 +66,7 @@ impl Merge<'_> {
             return Err(missing("key", "Choose the key columns that identify a row."));
         }
         let key = context.find_each(input, self.key, "key")?;
-        for index in &key {
-            let name = &context.fields(input)[*index].name;
-            let message = format!("The key {} is null in {}.", quoted(name), Check::ROWS);
-            let notice = Notice::error("output.null_key", message)
-                .setting("key")
-                .column(name)
-                .hint("Fill those keys in, or choose another key.");
-            input = context
-                .plan
-                .check(input, Check::rows(context.plan.column(input, *index).null_test(), Vec::new(), notice));
-        }
+        input = context.without_null_keys(input, &key, "output.null_key", "key");
         let message =
             format!("The key {} repeats, so it does not identify one row. Repeats: {}.", Check::EXAMPLE, Check::ROWS);
         let notice = Notice::error("output.repeated_key", message)
@@ -119,8 +109,8 @@ impl Merge<'_> {
             );
             let (old_type, new_type) = (context.fields(typed_old)[in_old].dtype, context.fields(input)[in_new].dtype);
             if let Some(common) = old_type.common(new_type).filter(|common| *common != DataType::Text) {
-                old_keys.push(Expr::column(width + in_old, old_type).promoted(common, name));
-                new_keys.push(Expr::column(width + in_new, new_type).promoted(common, name));
+                old_keys.push(Expr::column(width + in_old, old_type).promoted(common));
+                new_keys.push(Expr::column(width + in_new, new_type).promoted(common));
             } else {
                 old_keys.push(context.plan.column(old, place));
                 new_keys.push(context.plan.column(new, place));
@@ -150,7 +140,7 @@ impl Merge<'_> {
         columns.truncate(width);
         for (index, (_, value)) in columns.iter_mut().enumerate().filter(|(index, _)| conformed.in_input[*index]) {
             let updated = plan.column(staying, matching.right_start + index);
-            *value = Expr::call(Function::If, vec![matched.clone(), updated, value.clone()], value.dtype);
+            *value = Expr::when(matched.clone(), updated, value.clone());
         }
         let (staying, added) = (plan.project(staying, columns), plan.right_orphans(&matching));
         let added = plan.select(added, 0..width);
@@ -222,12 +212,11 @@ fn conform(
 ) -> Result<Conformed> {
     if mark == Some(DecimalMark::Comma) {
         let mut columns = context.plan.columns(input);
-        for (name, value) in columns.iter_mut().filter(|(_, value)| value.dtype.is_number()) {
+        for (_, value) in columns.iter_mut().filter(|(_, value)| value.dtype.is_number()) {
             *value = value.clone().cast(
                 Conversion { mark: DecimalMark::Comma, ..Conversion::to(DataType::Text) },
                 Misfit::Fail,
-                name,
-                None,
+                Reason::CommonType,
             );
         }
         input = context.plan.project(input, columns);

@@ -124,7 +124,7 @@ impl NodeType {
     pub fn configure(&self, config: &Map<String, Json>, parameters: &Parameters) -> (Box<dyn Configured>, Vec<Notice>) {
         let (mut sound, mut faults) = (Map::new(), Vec::new());
         for (setting, value) in config.iter().filter(|(_, value)| !value.is_null()) {
-            match parameters.fill(value).and_then(|value| self.check_setting(setting, value)) {
+            match parameters.fill(setting, value).and_then(|value| self.check_setting(setting, value)) {
                 Ok(value) => _ = sound.insert(setting.clone(), value),
                 Err(fault) => faults.push(*fault.setting(setting)),
             }
@@ -163,4 +163,16 @@ pub(crate) fn missing(setting: &str, what_to_do: &str) -> Box<Notice> {
 
 pub(crate) fn invalid(setting: &str, message: impl Into<String>) -> Box<Notice> {
     Notice::error("config.invalid", message).setting(setting)
+}
+
+/// Reads a setting that is text, but that people also write as a JSON number. Empty text is no value.
+pub(crate) fn as_text<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<String>, D::Error> {
+    match serde::Deserialize::deserialize(deserializer)? {
+        Json::Number(number) => Ok(Some(number.to_string())),
+        other => serde_json::from_value::<Option<String>>(other)
+            .map(|text| text.filter(|text| !text.is_empty()))
+            .map_err(serde::de::Error::custom),
+    }
 }

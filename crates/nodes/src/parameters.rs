@@ -4,6 +4,9 @@ use indexmap::IndexMap;
 use rowloom_plan::{Notice, Result, names, quoted};
 use serde_json::Value as Json;
 
+/// In formulas a parameter is a bound value and never pasted text, and a typed-in table is data.
+const LEFT_AS_WRITTEN: [&str; 4] = ["condition", "expression", "query", "rows"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Parameters(pub IndexMap<String, String>);
 
@@ -17,12 +20,13 @@ impl Parameters {
     }
 
     /// Fills in every text within a setting. What a parameter holds is never searched for more.
-    pub(crate) fn fill(&self, setting: &Json) -> Result<Json> {
+    pub(crate) fn fill(&self, name: &str, setting: &Json) -> Result<Json> {
         Ok(match setting {
+            _ if LEFT_AS_WRITTEN.contains(&name) => setting.clone(),
             Json::String(text) => self.fill_text(text)?.into(),
-            Json::Array(items) => Json::Array(items.iter().map(|item| self.fill(item)).collect::<Result<_>>()?),
+            Json::Array(items) => Json::Array(items.iter().map(|item| self.fill(name, item)).collect::<Result<_>>()?),
             Json::Object(entries) => Json::Object(
-                entries.iter().map(|(key, value)| Ok((key.clone(), self.fill(value)?))).collect::<Result<_>>()?,
+                entries.iter().map(|(key, value)| Ok((key.clone(), self.fill(key, value)?))).collect::<Result<_>>()?,
             ),
             other => other.clone(),
         })

@@ -2,8 +2,8 @@
 
 use rowloom_plan::cell::{Conventions, DateOrder, DecimalMark};
 use rowloom_plan::{
-    Conversion, ConversionSurvey, DataType, Expr, Field, Misfit, Notice, OnError, OpId, Result, TypeName, TypeRule,
-    names, quoted,
+    Conversion, ConversionSurvey, DataType, Expr, Field, Misfit, Notice, OnError, OpId, Reason, Result, TypeName,
+    TypeRule, names, quoted,
 };
 
 use crate::Context;
@@ -36,7 +36,7 @@ impl Context<'_> {
         Ok(self.plan.project(op, columns))
     }
 
-    /// A column converted by a rule. What the rule leaves open is settled by the file it came from, or by its values.
+    /// A column converted by a rule.
     pub(crate) fn retyped(
         &self,
         op: OpId,
@@ -45,13 +45,20 @@ impl Context<'_> {
         file: &Conventions,
         setting: &'static str,
     ) -> Result<Expr> {
+        let column = self.fields(op)[index].name.clone();
+        let conversion = self
+            .conversion(op, index, rule, file)
+            .map_err(|fault| if fault.node.is_none() { fault.setting(setting).column(&column) } else { fault })?;
+        let misfit = if rule.on_error == Some(OnError::Null) { Misfit::Blank } else { Misfit::Fail };
+        Ok(self.plan.column(op, index).cast(conversion, misfit, Reason::Override { column, setting }))
+    }
+
+    /// What a rule leaves open is settled by the file that the column came from, or by its values.
+    pub(crate) fn conversion(&self, op: OpId, index: usize, rule: &TypeRule, file: &Conventions) -> Result<Conversion> {
         let (Field { name, dtype: from }, to) = (&self.fields(op)[index], rule.type_name);
-        let column = self.plan.column(op, index);
-        if let Some(format) = &rule.format {
-            Conversion::check_format(format).map_err(|fault| fault.setting(setting).column(name))?;
-        }
+        rule.format.as_deref().map(Conversion::check_format).transpose()?;
         if from.name() == to {
-            return Ok(column);
+            return Ok(Conversion::to(*from));
         }
         let survey = || self.data.survey(self.plan, op, index, to);
         let mut conversion = Conversion { format: rule.format.clone(), ..Conversion::to(to.with_scale(0)) };
@@ -60,7 +67,7 @@ impl Context<'_> {
                 conversion.mark = match rule.decimal_mark.or(file.mark.filter(|_| file.mark_is_set)) {
                     Some(mark) => mark,
                     None => decimal_mark(&survey()?, file).map_err(|example| {
-                        ambiguous("number", name, example, "a decimal or a number of thousands", setting)
+                        ambiguous("number", name, example, "a decimal or a number of thousands")
                             .hint("Give the type, or the Source, a decimal_mark.")
                     })?,
                 };
@@ -75,7 +82,7 @@ impl Context<'_> {
                             (None, None) => DateOrder::Dmy,
                             (None, Some(example)) => file.order.ok_or_else(|| {
                                 let hint = "Give the type a format, such as %d/%m/%Y or %m/%d/%Y, or set the Source's date_order.";
-                                ambiguous("date", name, example.clone(), "day first or month first", setting).hint(hint)
+                                ambiguous("date", name, example.clone(), "day first or month first").hint(hint)
                             })?,
                         }
                     }
@@ -86,8 +93,7 @@ impl Context<'_> {
         if to == TypeName::Decimal && matches!(from, DataType::Text | DataType::Float) {
             conversion.to = DataType::Decimal { scale: survey()?.places[conversion.mark as usize] };
         }
-        let misfit = if rule.on_error == Some(OnError::Null) { Misfit::Blank } else { Misfit::Fail };
-        Ok(column.cast(conversion, misfit, name, Some(setting)))
+        Ok(conversion)
     }
 }
 
@@ -102,7 +108,7 @@ fn decimal_mark(survey: &ConversionSurvey, file: &Conventions) -> std::result::R
     }
 }
 
-fn ambiguous(kind: &str, column: &str, example: String, ways: &str, setting: &str) -> Box<Notice> {
+fn ambiguous(kind: &str, column: &str, example: String, ways: &str) -> Box<Notice> {
     let message = format!("In column {}, {} could be {ways}.", quoted(column), quoted(&example));
-    Notice::error(&format!("type.ambiguous_{kind}"), message).setting(setting).column(column).example(&example)
+    Notice::error(&format!("type.ambiguous_{kind}"), message).column(column).example(&example)
 }

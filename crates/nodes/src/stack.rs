@@ -68,7 +68,7 @@ impl Context<'_> {
         more: Vec<(String, Expr)>,
     ) -> OpId {
         let value = |lane: &Lane, dtype| match lane.from[place] {
-            Some(index) => self.plan.column(op, index).promoted(dtype, &lane.name),
+            Some(index) => self.plan.column(op, index).promoted(dtype),
             None => Expr::null(dtype),
         };
         let columns =
@@ -130,4 +130,15 @@ pub(crate) fn partition_columns(
         (key.clone(), cells.iter().map(|cell| Expr::literal(reading.read(cell).into_owned(), reading.dtype)).collect())
     };
     keys.into_iter().map(column).collect()
+}
+
+/// Refuses a result in which two columns would have one name.
+pub(crate) fn ensure_distinct<'a>(all: impl IntoIterator<Item = &'a str>, setting: &str) -> Result<()> {
+    match names::repeated(all).first() {
+        Some(name) => Err(Notice::error("column.clash", format!("Two columns would be named {}.", quoted(name)))
+            .setting(setting)
+            .column(name)
+            .hint("Give one of them another name.")),
+        None => Ok(()),
+    }
 }

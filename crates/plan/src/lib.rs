@@ -1,5 +1,6 @@
 //! What a workflow means, apart from how it runs: types, values, expressions, operators and notices.
 
+mod aggregate;
 pub mod cell;
 mod convert;
 mod expr;
@@ -11,13 +12,16 @@ mod patterns;
 mod plan;
 mod types;
 mod value;
+mod window;
 
+pub use aggregate::{Accumulator, Aggregate, Overflow};
 pub use convert::{Conversion, ConversionSurvey, OnError, TypeOverride, TypeRule};
-pub use expr::{Cast, Expr, ExprKind, Function, Misfit};
+pub use expr::{Arithmetic, Cast, Comparison, Expr, ExprKind, Function, Kernel, Misfit, Reason, Scalar, Trouble};
 pub use io::{Format, Loaded, ReadOptions, ReadRequest, SourceFile, SourceFiles, TextStyle, WriteRequest};
-pub use notice::{Level, Notice, Result, counted, grouped, quoted, quoted_list};
-pub use operator::{Check, Hash, JoinKey, Keep, Op, OpId, OpKind};
-pub use patterns::{Matching, formula_warning};
+pub use notice::{Level, Notice, Result, Span, counted, grouped, quoted, quoted_list};
+pub use operator::{Check, Hash, JoinKey, Keep, Measure, Op, OpId, OpKind};
+pub use patterns::{JoinKind, Matching, formula_warning};
 pub use plan::Plan;
 pub use types::{Column, DataType, Field, MAX_DIGITS, TypeName};
 pub use value::Value;
+pub use window::{Frame, SortKey, Window, WindowFunction};

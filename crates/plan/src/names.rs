@@ -29,6 +29,14 @@ pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&
     scored.filter(|(likeness, _)| *likeness >= 0.55).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, nearest)| nearest)
 }
 
+/// The names in a header's cells: trimmed, and `column_3` for a blank one.
+pub fn of_header(cells: &[String]) -> Vec<String> {
+    let name = |(index, cell): (usize, &String)| {
+        if cell.trim().is_empty() { format!("column_{}", index + 1) } else { cell.trim().to_owned() }
+    };
+    cells.iter().enumerate().map(name).collect()
+}
+
 /// Keeps the first use of every name, and gives later uses `suffix`, then `_2`, `_3` and so on.
 pub fn make_distinct(names: Vec<String>, suffix: &str) -> Vec<String> {
     // A made-up name must not take one that a later column really has.

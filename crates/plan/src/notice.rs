@@ -40,12 +40,37 @@ pub struct Notice {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub hint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub span: Option<Span>,
+}
+
+/// The part of a formula or query that a notice is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Span {
+    /// Where the formula is among the node's settings, such as `columns.1.expression`.
+    pub path: String,
+    /// The whole formula.
+    pub text: String,
+    /// Counted in Unicode code points.
+    pub start: usize,
+    pub end: usize,
 }
 
 impl Notice {
     pub fn new(level: Level, code: &str, message: impl Into<String>) -> Box<Self> {
         let (code, message) = (code.to_owned(), message.into());
-        Box::new(Self { level, code, message, node: None, setting: None, column: None, example: None, hint: None })
+        Box::new(Self {
+            level,
+            code,
+            message,
+            node: None,
+            setting: None,
+            column: None,
+            example: None,
+            hint: None,
+            span: None,
+        })
     }
 
     pub fn error(code: &str, message: impl Into<String>) -> Box<Self> {

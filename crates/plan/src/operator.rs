@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Expr, Field, Notice};
+use crate::{Aggregate, Expr, Field, Notice, SortKey, Value, Window};
 
 /// An operator's place in its plan. Inputs always come before the operators that read them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,6 +43,8 @@ pub struct Op {
 pub enum OpKind {
     /// The rows of a loaded file.
     Scan { table: Hash },
+    /// Rows that are written in the workflow.
+    Values { rows: Vec<Vec<Value<'static>>> },
     /// One expression for each column.
     Project { columns: Vec<Expr> },
     /// The rows where the condition is true.
@@ -56,9 +58,29 @@ pub enum OpKind {
     /// Every row, and a last column that is true for the rows to keep. Nulls equal each other.
     Distinct { keys: Vec<usize>, keep: Keep },
     /// Each left row with each of its matches in right order, or once with nulls. A last column says whether it matched.
-    Join { keys: Vec<JoinKey>, match_nulls: bool },
+    Join { keys: Vec<JoinKey>, match_nulls: bool, warns_of_repeats: bool },
     /// The right rows that its input, a `Join`, never matched.
     Unmatched,
+    /// Every row, and a last column that numbers them from 1.
+    Number,
+    /// Stable.
+    Sort { keys: Vec<SortKey> },
+    /// The keys and then the measures of each group, in the order first seen. With no keys there is always one row.
+    Aggregate { keys: Vec<usize>, measures: Vec<Measure> },
+    /// Only the function's value, for each input row in input order.
+    Window(Window<usize>),
+    /// For each row, one row for each column after the first `kept`: the kept columns, its name, and its value.
+    Unpivot { kept: usize, names: Vec<String> },
+    /// From keys, a name and a value, with no keys and name twice, to the keys and a column for each name in the order first seen.
+    Pivot { keys: usize },
+    /// One row for each part of a text column. A null stays one row.
+    Split { column: usize, separator: String },
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Measure {
+    pub aggregate: Aggregate,
+    pub column: usize,
 }
 
 /// Two columns of one type.
@@ -97,6 +119,10 @@ impl Check {
     pub const ROWS: &str = "\u{e000}";
     pub const EXAMPLE: &str = "\u{e001}";
 
+    /// The code of an error that lets its rows pass. It fails a run, but in a preview it is only a warning, so that
+    /// the rows at fault can be seen.
+    pub const STOPS_RUN_ONLY: &str = "check.failed";
+
     /// Raises the notice if any row meets the condition.
     pub fn rows(condition: Expr, quote: Vec<usize>, notice: Box<Notice>) -> Self {
         Self { condition, allowed: 0..=0, quote, notice }
@@ -116,17 +142,25 @@ impl Op {
 
     /// Whether it need not run to be counted, and has no notice that only running would show.
     pub fn count_follows_from_inputs(&self) -> bool {
-        self.is_transparent() || matches!(self.kind, OpKind::Zip | OpKind::Unmatched)
+        self.is_transparent()
+            || matches!(self.kind, OpKind::Zip | OpKind::Unmatched | OpKind::Number | OpKind::Sort { .. })
     }
 
     /// Whether it passes on every row of its inputs, and cannot fail or warn.
     pub fn is_transparent(&self) -> bool {
-        matches!(self.kind, OpKind::Scan { .. } | OpKind::Project { .. } | OpKind::Union)
+        matches!(self.kind, OpKind::Scan { .. } | OpKind::Values { .. } | OpKind::Project { .. } | OpKind::Union)
             && self.essential_expressions().is_empty()
     }
 
     /// Whether it works on any batch of rows without seeing the others.
     pub fn is_row_wise(&self) -> bool {
-        matches!(self.kind, OpKind::Project { .. } | OpKind::Filter { .. } | OpKind::Check(_))
+        matches!(
+            self.kind,
+            OpKind::Project { .. }
+                | OpKind::Filter { .. }
+                | OpKind::Check(_)
+                | OpKind::Unpivot { .. }
+                | OpKind::Split { .. }
+        )
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Index;
 
-use crate::{Check, DataType, Expr, ExprKind, Field, Hash, JoinKey, Keep, Op, OpId, OpKind};
+use crate::{
+    Check, DataType, Expr, ExprKind, Field, Hash, JoinKey, Keep, Measure, Op, OpId, OpKind, SortKey, Value, Window,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -49,7 +51,7 @@ impl Plan {
         Expr::column(index, self[op].fields[index].dtype)
     }
 
-    /// The column that `Distinct` and `Join` add.
+    /// The last column, such as the one that `Distinct` and `Join` add.
     pub fn marker(&self, op: OpId) -> Expr {
         self.column(op, self[op].fields.len() - 1)
     }
@@ -118,14 +120,79 @@ impl Plan {
         self.add(OpKind::Distinct { keys, keep }, vec![input], fields)
     }
 
-    pub fn join(&mut self, left: OpId, right: OpId, keys: Vec<JoinKey>, match_nulls: bool) -> OpId {
+    pub fn join(
+        &mut self,
+        left: OpId,
+        right: OpId,
+        keys: Vec<JoinKey>,
+        match_nulls: bool,
+        warns_of_repeats: bool,
+    ) -> OpId {
         let fields =
             [&self[left].fields[..], &self[right].fields, &[Field::new("matched", DataType::Boolean)]].concat();
-        self.add(OpKind::Join { keys, match_nulls }, vec![left, right], fields)
+        self.add(OpKind::Join { keys, match_nulls, warns_of_repeats }, vec![left, right], fields)
     }
 
     pub fn unmatched(&mut self, join: OpId) -> OpId {
         self.add(OpKind::Unmatched, vec![join], self[self[join].inputs[1]].fields.clone())
+    }
+
+    pub fn values(&mut self, fields: Vec<Field>, rows: Vec<Vec<Value<'static>>>) -> OpId {
+        self.add(OpKind::Values { rows }, Vec::new(), fields)
+    }
+
+    pub fn numbered(&mut self, input: OpId) -> OpId {
+        self.add(
+            OpKind::Number,
+            vec![input],
+            [&self[input].fields[..], &[Field::new("number", DataType::Integer)]].concat(),
+        )
+    }
+
+    pub fn sort(&mut self, input: OpId, keys: Vec<SortKey>) -> OpId {
+        self.add(OpKind::Sort { keys }, vec![input], self[input].fields.clone())
+    }
+
+    /// Each measure comes with its name, and must take its column's type.
+    pub fn aggregate(&mut self, input: OpId, keys: Vec<usize>, measures: Vec<(String, Measure)>) -> OpId {
+        let of = &self[input].fields;
+        let result = |(name, measure): &(String, Measure)| {
+            Field::new(name, measure.aggregate.result_type(of[measure.column].dtype).unwrap_or(DataType::Empty))
+        };
+        let fields = keys.iter().map(|key| of[*key].clone()).chain(measures.iter().map(result)).collect();
+        self.add(
+            OpKind::Aggregate { keys, measures: measures.into_iter().map(|(_, measure)| measure).collect() },
+            vec![input],
+            fields,
+        )
+    }
+
+    pub(crate) fn window_column(&mut self, input: OpId, name: &str, window: Window<usize>) -> OpId {
+        let of = window.value.map_or(DataType::Empty, |column| self[input].fields[column].dtype);
+        let field = Field::new(name, window.function.result_type(of).unwrap_or(DataType::Empty));
+        self.add(OpKind::Window(window), vec![input], vec![field])
+    }
+
+    /// The columns after the first `kept` must have one type. `made` names the two new columns.
+    pub fn unpivot(&mut self, input: OpId, kept: usize, made: [&str; 2]) -> OpId {
+        let (stay, turn) = self[input].fields.split_at(kept);
+        let fields = [stay, &[Field::new(made[0], DataType::Text), Field::new(made[1], turn[0].dtype)]].concat();
+        self.add(
+            OpKind::Unpivot { kept, names: turn.iter().map(|field| field.name.clone()).collect() },
+            vec![input],
+            fields,
+        )
+    }
+
+    /// `names` are for the new columns: one for each value of the input's last column but one.
+    pub fn pivot(&mut self, input: OpId, names: &[String]) -> OpId {
+        let keys = self[input].fields.len() - 2;
+        let made = names.iter().map(|name| Field::new(name, self[input].fields[keys + 1].dtype));
+        self.add(OpKind::Pivot { keys }, vec![input], self[input].fields[..keys].iter().cloned().chain(made).collect())
+    }
+
+    pub fn split(&mut self, input: OpId, column: usize, separator: &str) -> OpId {
+        self.add(OpKind::Split { column, separator: separator.to_owned() }, vec![input], self[input].fields.clone())
     }
 
     fn add(&mut self, kind: OpKind, inputs: Vec<OpId>, fields: Vec<Field>) -> OpId {

@@ -1,13 +1,16 @@
 //! One value, held as its column's type says (see [`DataType`]).
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::DataType;
+use crate::cell::number::Number;
 use crate::cell::text_form;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug)]
 pub enum Value<'a> {
     Null,
     /// An integer, a date, a time, a datetime or a timestamp.
@@ -44,6 +47,53 @@ impl Value<'_> {
         }
     }
 
+    #[inline]
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// What an integer, a decimal, a date or a time is held as.
+    #[inline]
+    pub fn units(&self) -> i128 {
+        match *self {
+            Self::Int(units) => units.into(),
+            Self::Wide(units) => units,
+            _ => 0,
+        }
+    }
+
+    /// The float nearest to a number.
+    #[inline]
+    pub fn float(&self, dtype: DataType) -> f64 {
+        if let Self::Float(float) = *self {
+            float
+        } else {
+            Number::new(self.units(), dtype.scale().unwrap_or(0)).nearest_float()
+        }
+    }
+
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
+    /// Compares two values of one type. As in sorting, NaN is the greatest number and null is greater still.
+    #[inline]
+    pub fn order(&self, other: &Value) -> Ordering {
+        match (self, other) {
+            (Self::Null, _) | (_, Value::Null) => self.is_null().cmp(&other.is_null()),
+            (Self::Text(a), Value::Text(b)) => a.as_ref().cmp(b.as_ref()),
+            (Self::Bool(a), Value::Bool(b)) => a.cmp(b),
+            (Self::Float(a), Value::Float(b)) => a.partial_cmp(b).unwrap_or(a.is_nan().cmp(&b.is_nan())),
+            _ => self.units().cmp(&other.units()),
+        }
+    }
+
+    #[inline]
+    pub fn borrowed(&self) -> Value<'_> {
+        if let Self::Text(text) = self { Value::Text(Cow::Borrowed(text)) } else { self.clone() }
+    }
+
     pub fn into_owned(self) -> Value<'static> {
         match self {
             Self::Null => Value::Null,
@@ -53,5 +103,32 @@ impl Value<'_> {
             Self::Bool(value) => Value::Bool(value),
             Self::Text(text) => Value::Text(Cow::Owned(text.into_owned())),
         }
+    }
+}
+
+impl PartialEq for Value<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other) && self.order(other).is_eq()
+    }
+}
+
+impl Eq for Value<'_> {}
+
+impl Hash for Value<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Text(text) => text.hash(state),
+            // Adding zero makes -0 the same as 0.
+            Self::Float(float) => (!float.is_nan()).then(|| (float + 0.0).to_bits()).hash(state),
+            Self::Bool(truth) => truth.hash(state),
+            _ => self.units().hash(state),
+        }
+    }
+}
+
+// For plan hashes. JSON's own numbers would make NaN and the infinities alike.
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{self:?}"))
     }
 }

@@ -47,6 +47,7 @@ pub fn compile(graph: &Graph, wanted: &[usize], data: &dyn Data) -> Result<Compi
                 data,
                 inputs,
                 types: &node.types,
+                parameters: &graph.parameters,
                 planned: &mut planned,
             };
             match context.plan_node(settings.as_ref()) {

@@ -7,13 +7,14 @@ use serde_json::{Value as Json, json};
 
 use crate::desk::{Desk, repository};
 
-pub struct Case {
-    pub name: String,
+#[derive(Clone)]
+struct Case {
+    name: String,
     /// Each step's heading, and the lines below it.
-    pub steps: Vec<(String, Vec<String>)>,
+    steps: Vec<(String, Vec<String>)>,
 }
 
-pub fn all() -> Vec<Case> {
+fn all() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     for file in fs::read_dir(repository().join("tests/cases"))
         .unwrap()
@@ -40,12 +41,64 @@ fn every_case_holds() {
     assert!(!cases.is_empty(), "no case has {wanted:?} in its name");
     let faults: Vec<String> = cases
         .par_iter()
-        .filter_map(|case| run(case).err().map(|fault| format!("=== {}\n{fault}", case.name)))
+        .filter_map(|case| run(case, None).err().map(|fault| format!("=== {}\n{fault}", case.name)))
         .collect();
     assert!(faults.is_empty(), "{} of {} cases failed:\n\n{}", faults.len(), cases.len(), faults.join("\n\n"));
 }
 
-fn run(case: &Case) -> Result<(), String> {
+/// Taking a setting away must break some case, or else nothing shows that the setting works.
+#[test]
+fn every_setting_changes_the_result_of_a_case() {
+    let (cases, mut settings) = (all(), Vec::new());
+    for node in rowloom_nodes::CATALOGUE {
+        for (name, setting) in node.info().schema["properties"].as_object().unwrap() {
+            let inner = setting["items"]["properties"]
+                .as_object()
+                .into_iter()
+                .flat_map(|inner| inner.keys().cloned().map(Some));
+            settings.extend([None].into_iter().chain(inner).map(|inner| Setting {
+                node: node.name,
+                name: name.clone(),
+                inner,
+            }));
+        }
+    }
+    let is_shown = |setting: &Setting| {
+        let key = format!("\"{}\":", setting.inner.as_ref().unwrap_or(&setting.name));
+        let sets_it = |(heading, lines): &(String, Vec<String>)| {
+            heading.split(' ').nth(2) == Some(setting.node) && (heading.contains(&key) || lines.concat().contains(&key))
+        };
+        cases.iter().filter(|case| case.steps.iter().any(sets_it)).any(|case| run(case, Some(setting)).is_err())
+    };
+    let unshown: Vec<&Setting> = settings.par_iter().filter(|setting| !is_shown(setting)).collect();
+    // Its effect comes days later, so `clean_deletes_only_outputs_that_expired_and_are_unchanged` shows it instead.
+    assert_eq!(unshown, [&Setting { node: "output", name: "lifecycle_days".into(), inner: None }]);
+}
+
+#[derive(Debug, PartialEq)]
+struct Setting {
+    node: &'static str,
+    name: String,
+    /// A key of the setting's items.
+    inner: Option<String>,
+}
+
+impl Setting {
+    fn taken_from(&self, mut config: Json) -> Json {
+        match &self.inner {
+            Some(inner) => config
+                .get_mut(&self.name)
+                .and_then(Json::as_array_mut)
+                .into_iter()
+                .flatten()
+                .for_each(|item| _ = item.as_object_mut().unwrap().remove(inner)),
+            None => _ = config.as_object_mut().unwrap().remove(&self.name),
+        }
+        config
+    }
+}
+
+fn run(case: &Case, without: Option<&Setting>) -> Result<(), String> {
     let mut desk = Desk::new();
     let mut checks = 0;
     for (heading, lines) in &case.steps {
@@ -62,7 +115,28 @@ fn run(case: &Case) -> Result<(), String> {
         match words[..] {
             ["file", name] => desk.write(name, bytes(lines)),
             ["copy", name] => desk.write(name, fs::read(repository().join("tests/cases/files").join(name)).unwrap()),
-            ["node", id, kind, ref feeds @ ..] => desk.node(id, kind, feeds, settings()),
+            ["node", id, kind, ref feeds @ ..] => desk.node(
+                id,
+                kind,
+                feeds,
+                without
+                    .filter(|setting| setting.node == kind)
+                    .map_or_else(settings, |setting| setting.taken_from(settings())),
+            ),
+            ["formula", feed] => {
+                let column = |line: &String| {
+                    line.split_once(" = ").map(|(name, expression)| json!({"name": name, "expression": expression}))
+                };
+                desk.node(
+                    "f",
+                    "formula",
+                    &[feed],
+                    json!({"columns": Json::from_iter(lines.iter().filter_map(column))}),
+                );
+            }
+            ["sql", ref feeds @ ..] => {
+                desk.node("s", "sql", feeds, json!({"inputs": feeds, "query": lines.join("\n")}))
+            }
             ["workflow"] => desk.flow.as_object_mut().unwrap().extend(settings().as_object().unwrap().clone()),
             _ => {
                 checks += 1;

@@ -177,3 +177,18 @@ fn outputs_already_replaced_are_put_back_when_a_later_one_cannot_be() {
     assert_eq!(desk.read("first.csv"), "old");
     assert_eq!(desk.files(), ["first.csv", "third.csv", "third.csv/in-the-way"]);
 }
+
+#[test]
+fn a_huge_or_deep_formula_is_refused_and_does_not_crash() {
+    let mut desk = copying("n\n1\n", json!({"path": "b.csv"}));
+    let nested = |open: &str, close: &str, depth| format!("{}n{}", open.repeat(depth), close.repeat(depth));
+    for expression in
+        [nested("(", ")", 5000), nested("", " + n", 24_000), nested("", " + n", 60_000), nested("nullif(", ", 2)", 30)]
+    {
+        desk.node("f", "formula", &["a"], json!({"columns": [{"name": "x", "expression": expression}]}));
+        let called = desk.call(&["check", "flow.json"]);
+        assert!(called.status == Some(1) && called.err.contains("formula.too_large"), "{:?}", called.status);
+    }
+    desk.node("f", "formula", &["a"], json!({"columns": [{"name": "x", "expression": nested("", " + n", 190)}]}));
+    assert_eq!(desk.json(&["show", "flow.json", "f"])["rows"], json!([["1", "191"]]));
+}

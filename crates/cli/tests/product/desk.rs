@@ -4,6 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use rowloom_connectors::files::Scope;
+use rowloom_engine::{Answer, Cache, Control, Engine, Job, Outcome, Task};
+use rowloom_workflow::Workflow;
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
@@ -90,6 +93,14 @@ impl Desk {
             out: String::from_utf8(stdout).unwrap(),
             err: String::from_utf8(stderr).unwrap(),
         }
+    }
+
+    /// Runs the engine in this process, which is quick enough for hundreds of workflows.
+    pub fn perform(&self, task: Task) -> Outcome<Answer> {
+        let job =
+            Job { workflow: Workflow::from_json(self.flow.clone())?, scope: Scope::anywhere(&self.path(""))?, task };
+        let (engine, control) = (Engine::new(Cache::at(&self.path("../cache"))?), Control::new(None, |_| {}).into());
+        tokio::runtime::Runtime::new().unwrap().block_on(engine.perform(&job, &control))
     }
 
     #[track_caller]

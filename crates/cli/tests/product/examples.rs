@@ -3,6 +3,7 @@
 use std::fs;
 
 use rowloom_nodes::{CATALOGUE, Example, NodeType};
+use rowloom_sql::FunctionKind;
 use serde_json::{Value as Json, json};
 
 use crate::desk::{Desk, repository};
@@ -116,6 +117,39 @@ fn planned_columns_equal_the_real_ones() {
         assert!(!planned.is_empty());
         for (file, columns) in planned {
             assert_eq!(desk.json(&["show", &file])["columns"], columns, "{}", desk.flow);
+        }
+    }
+}
+
+#[test]
+fn every_function_gives_what_its_example_says() {
+    let functions = rowloom_sql::catalogue();
+    assert!(functions.len() >= 80);
+    let mut desk = Desk::new();
+    desk.write("t.csv", "x\n3\n1\n\"\"\n3\n");
+    for (kind, from) in
+        [(FunctionKind::Scalar, ""), (FunctionKind::Aggregate, "FROM t"), (FunctionKind::Window, "FROM t")]
+    {
+        let functions: Vec<_> = functions.iter().filter(|function| function.kind == kind).collect();
+        let items: Vec<String> =
+            functions.iter().map(|function| format!("{} AS [{}]", function.example, function.name)).collect();
+        desk.node(
+            "s",
+            "sql",
+            &["t"],
+            json!({"inputs": ["t"], "query": format!("SELECT {} {from}", items.join(",\n"))}),
+        );
+        let shown = desk.json(&["show", "flow.json", "s"]);
+        assert_eq!(shown["notices"], json!([]));
+        for (place, function) in functions.iter().enumerate() {
+            assert!(
+                function.example.contains(&format!("{}(", function.name)),
+                "the example of {} does not use it",
+                function.name
+            );
+            let values: Vec<&str> =
+                shown["rows"].as_array().unwrap().iter().map(|row| row[place].as_str().unwrap_or("null")).collect();
+            assert_eq!(values.join(", "), function.result, "{}", function.example);
         }
     }
 }

@@ -51,6 +51,32 @@ fn the_node_reference_is_current() {
     must_be("docs/nodes.md", &page);
 }
 
+#[test]
+fn the_function_reference_is_current() {
+    let mut page = "# Functions\n\n<!-- Made from the code: see docs/contributing.md. -->\n\n\
+        For Filter, Formula, Check and SQL: see [Formulas and SQL](formulas.md). Names ignore letter case. Unless it says\n\
+        otherwise, a function gives null when an argument is null, and an aggregate skips nulls. Every example runs as a\n\
+        test; `x` is a column that holds 3, 1, null, 3.\n"
+        .to_owned();
+    for functions in rowloom_sql::catalogue().chunk_by(|a, b| a.category == b.category) {
+        writeln!(page, "\n## {}\n\n| Function | Gives | Example |\n|---|---|---|", functions[0].category).unwrap();
+        for function in functions {
+            let aliases = if function.aliases.is_empty() {
+                String::new()
+            } else {
+                format!(" Also `{}`.", function.aliases.join("`, `"))
+            };
+            let cells = [
+                format!("`{}`", function.signature),
+                format!("{}{aliases}", function.help),
+                format!("`{}` → `{}`", function.example, function.result),
+            ];
+            writeln!(page, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | ")).unwrap();
+        }
+    }
+    must_be("docs/functions.md", &page);
+}
+
 fn settings(schema: &Json, prefix: &str, page: &mut String) {
     for (name, setting) in schema["properties"].as_object().into_iter().flatten() {
         let help =

@@ -1,5 +1,6 @@
 //! Tests of the whole product, in one binary so that Polars is linked once.
 
+mod arithmetic;
 mod cases;
 mod command_line;
 mod desk;

@@ -1,20 +1,16 @@
 //! Random workflows, compared with a naive row-by-row model: every port's rows, their order, and every count.
 //! Ports are shared and left unconnected at random, which exercises what the engine stores, prunes and only counts.
 
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use rowloom_connectors::files::Scope;
-use rowloom_engine::{Answer, Cache, Control, Engine, Job, PortName, Task};
-use rowloom_workflow::Workflow;
+use rowloom_engine::{Answer, PortName, Task};
 use serde_json::{Value as Json, json};
 
 use crate::desk::Desk;
 
 /// Every table has the columns `a` (a whole number), `b` (text) and `c` (a decimal), so any port can feed any node.
-type Row = [Option<u8>; 3];
+type Row = [Option<u32>; 3];
 const NAMES: [&str; 3] = ["a", "b", "c"];
 
 fn texts(row: &Row) -> Vec<Option<String>> {
@@ -24,9 +20,32 @@ fn texts(row: &Row) -> Vec<Option<String>> {
 #[derive(Clone, Debug)]
 enum Step {
     Union,
-    Unique { keys: Vec<usize>, keep: &'static str },
-    Join { keys: Vec<usize>, kind: &'static str, match_nulls: bool },
+    Unique {
+        keys: Vec<usize>,
+        keep: &'static str,
+    },
+    Join {
+        keys: Vec<usize>,
+        kind: &'static str,
+        match_nulls: bool,
+    },
     MergeWithItself,
+    Sort {
+        by: Vec<(usize, bool)>,
+    },
+    /// Groups by `b`.
+    Summarize {
+        of_a: &'static str,
+        of_c: &'static str,
+    },
+    Filter {
+        least: u32,
+    },
+    /// Replaces `a` with a window function of it, over the groups of `b`.
+    Window {
+        function: &'static str,
+        ordered: bool,
+    },
 }
 
 fn step() -> impl Strategy<Value = Step> {
@@ -37,6 +56,10 @@ fn step() -> impl Strategy<Value = Step> {
         3 => (keys(vec![0, 1, 2]), one_of(vec!["first", "last", "none"])).prop_map(|(keys, keep)| Step::Unique { keys, keep }),
         3 => (keys(vec![0, 1, 2]), one_of(vec!["inner", "left", "right", "full"]), any::<bool>()).prop_map(|(keys, kind, match_nulls)| Step::Join { keys, kind, match_nulls }),
         1 => Just(Step::MergeWithItself),
+        2 => (keys(vec![0, 1, 2]), any::<[bool; 3]>()).prop_map(|(keys, descending)| Step::Sort { by: keys.into_iter().zip(descending).collect() }),
+        2 => (one_of(vec!["sum", "count", "count_distinct", "max", "last"]), one_of(vec!["min", "first"])).prop_map(|(of_a, of_c)| Step::Summarize { of_a, of_c }),
+        1 => (0..3_u32).prop_map(|least| Step::Filter { least }),
+        2 => (one_of(vec!["rank", "lag", "running", "moving", "to_end", "moving_max"]), any::<bool>()).prop_map(|(function, ordered)| Step::Window { function, ordered }),
     ]
 }
 
@@ -62,6 +85,68 @@ fn add(
                 json!({"left_columns": ["a"], "right_columns": ["b", "c"]}),
             );
             vec![port("out", left.clone())]
+        }
+        Step::Sort { by } => {
+            desk.node(id, "sort", &[first], json!({"by": Json::from_iter(by.iter().map(|(key, descending)| json!({"column": NAMES[*key], "descending": descending})))}));
+            let mut rows = left.clone();
+            rows.sort_by_key(|row| {
+                Vec::from_iter(by.iter().map(|(key, descending)| {
+                    row[*key].map_or(i64::MAX, |value| i64::from(value) * if *descending { -1 } else { 1 })
+                }))
+            });
+            vec![port("out", rows)]
+        }
+        Step::Filter { least } => {
+            desk.node(id, "filter", &[first], json!({"condition": format!("a + 1 > {least}")}));
+            let (kept, others) = left.iter().partition(|row| row[0] >= Some(*least));
+            vec![port("true", kept), port("false", others)]
+        }
+        Step::Summarize { of_a, of_c } => {
+            let measures =
+                json!([{"name": "a", "function": of_a, "column": "a"}, {"name": "c", "function": of_c, "column": "c"}]);
+            desk.node(&format!("{id}_groups"), "summarize", &[first], json!({"group_by": ["b"], "measures": measures}));
+            desk.node(id, "manage_columns", &[&format!("{id}_groups")], json!({"columns": [{"name": "a"}]}));
+            let firsts =
+                left.iter().enumerate().filter(|(at, row)| left[..*at].iter().all(|earlier| earlier[1] != row[1]));
+            let group = |b, column: usize| Vec::from_iter(left.iter().filter(|row| row[1] == b).map(|row| row[column]));
+            vec![port(
+                "out",
+                firsts
+                    .map(|(_, row)| [aggregated(of_a, &group(row[1], 0)), row[1], aggregated(of_c, &group(row[1], 2))])
+                    .collect(),
+            )]
+        }
+        Step::Window { function, ordered } => {
+            let over = format!("PARTITION BY b {}", if *ordered { "ORDER BY c" } else { "" });
+            let expression = match *function {
+                "rank" => format!("rank() OVER ({over})"),
+                "lag" => format!("lag(a) OVER ({over})"),
+                "running" => format!("sum(a) OVER ({over})"),
+                "moving" => format!("sum(a) OVER ({over} ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING)"),
+                "to_end" => format!("min(a) OVER ({over} ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)"),
+                _ => format!("max(a) OVER ({over} ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)"),
+            };
+            desk.node(id, "formula", &[first], json!({"columns": [{"name": "a", "expression": expression}]}));
+            let order = |at: &usize| if *ordered { left[*at][2].unwrap_or(u32::MAX) } else { 0 };
+            let value = |at: usize| {
+                let mut group = Vec::from_iter((0..left.len()).filter(|other| left[*other][1] == left[at][1]));
+                group.sort_by_key(order);
+                let (place, values) = (
+                    group.iter().position(|other| *other == at).unwrap(),
+                    Vec::from_iter(group.iter().map(|other| left[*other][0])),
+                );
+                match *function {
+                    "rank" => Some(1 + group.iter().filter(|other| order(other) < order(&at)).count() as u32),
+                    "lag" => values[place.checked_sub(1)?],
+                    "running" => {
+                        aggregated("sum", &values[..group.iter().filter(|other| order(other) <= order(&at)).count()])
+                    }
+                    "moving" => aggregated("sum", &values[place.saturating_sub(2)..place]),
+                    "to_end" => aggregated("min", &values[place + 1..]),
+                    _ => aggregated("max", &values[place.saturating_sub(1)..values.len().min(place + 2)]),
+                }
+            };
+            vec![port("out", left.iter().enumerate().map(|(at, row)| [value(at), row[1], row[2]]).collect())]
         }
         Step::Unique { keys, keep } => {
             desk.node(id, "unique", &[first], json!({"columns": names(keys), "keep": keep}));
@@ -104,6 +189,19 @@ fn add(
     }
 }
 
+fn aggregated(function: &str, values: &[Option<u32>]) -> Option<u32> {
+    let present = values.iter().flatten().copied();
+    match function {
+        "sum" => present.reduce(|a, b| a + b),
+        "count" => Some(present.count() as u32),
+        "count_distinct" => Some(present.collect::<std::collections::HashSet<_>>().len() as u32),
+        "min" => present.min(),
+        "max" => present.max(),
+        "first" => values[0],
+        _ => values[values.len() - 1],
+    }
+}
+
 fn csv(rows: &[Row]) -> String {
     let line = |row: &Row| {
         if *row == [None; 3] {
@@ -115,24 +213,16 @@ fn csv(rows: &[Row]) -> String {
     "a,b,c\n".to_owned() + &rows.iter().map(line).collect::<String>()
 }
 
-fn perform(engine: &Engine, desk: &Desk, task: Task) -> Answer {
-    let job = Job {
-        workflow: Workflow::from_json(desk.flow.clone()).unwrap(),
-        scope: Scope::anywhere(&desk.path("")).unwrap(),
-        task,
-    };
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    runtime
-        .block_on(engine.perform(&job, &Arc::new(Control::new(None, |_| {}))))
-        .unwrap_or_else(|failure| panic!("{failure:?}\n{}", desk.flow))
+fn perform(desk: &Desk, task: Task) -> Answer {
+    desk.perform(task).unwrap_or_else(|failure| panic!("{failure:?}\n{}", desk.flow))
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 200, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 160, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 200, ..ProptestConfig::default() })]
 
     #[test]
     fn random_workflows_match_the_model(
-        sources in prop::collection::vec(prop::collection::vec(prop::array::uniform3(prop::option::weighted(0.8, 0..3_u8)), 0..9), 2),
+        sources in prop::collection::vec(prop::collection::vec(prop::array::uniform3(prop::option::weighted(0.8, 0..3_u32)), 0..9), 2),
         steps in prop::collection::vec((step(), any::<[Index; 2]>()), 1..6),
         written in prop::collection::vec(any::<Index>(), 0..3),
         previewed in any::<[Index; 3]>(),
@@ -153,10 +243,9 @@ proptest! {
             desk.node(&format!("o{number}"), "output", &[&port.get(&ports).0], json!({"path": format!("o{number}.csv")}));
         }
 
-        let engine = Engine::new(Cache::at(&desk.path("../cache")).unwrap());
         for running in [run_first, !run_first, run_first] {
             if running {
-                let Answer::Report(report) = perform(&engine, &desk, Task::Run) else { unreachable!() };
+                let Answer::Report(report) = perform(&desk, Task::Run) else { unreachable!() };
                 for (name, rows) in &ports {
                     let (node, port) = name.split_once('.').unwrap();
                     prop_assert_eq!(report.nodes[node].ports[port].rows, rows.len() as u64, "the count of {} in {}", name, &desk.flow);
@@ -169,7 +258,7 @@ proptest! {
             for (offset, (name, rows)) in previewed.iter().map(|port| port.get(&ports)).chain(ports.last()).rev().enumerate() {
                 let (node, port) = name.split_once('.').unwrap();
                 let port = PortName { node: node.into(), port: Some(port.into()) };
-                let Answer::Preview(preview) = perform(&engine, &desk, Task::Preview { port, offset: offset as u64, limit: 1000 }) else { unreachable!() };
+                let Answer::Preview(preview) = perform(&desk, Task::Preview { port, offset: offset as u64, limit: 1000 }) else { unreachable!() };
                 prop_assert_eq!(preview.rows, Vec::from_iter(rows.iter().skip(offset).map(texts)), "{} in {}", name, &desk.flow);
                 prop_assert_eq!(preview.total_rows, Some(rows.len() as u64));
             }

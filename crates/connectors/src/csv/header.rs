@@ -144,10 +144,7 @@ impl Header {
 
     fn name_columns(&mut self, cells: Vec<String>) {
         self.unnamed = cells.iter().map(|cell| cell.trim().is_empty()).collect();
-        let name = |(index, cell): (usize, &String)| {
-            if self.unnamed[index] { format!("column_{}", index + 1) } else { cell.trim().to_owned() }
-        };
-        let written: Vec<String> = cells.iter().enumerate().map(name).collect();
+        let written = names::of_header(&cells);
         self.names = names::make_distinct(written.clone(), "");
         let renamed: Vec<&String> =
             self.names.iter().zip(&written).filter(|(now, was)| now != was).map(|(now, _)| now).collect();

@@ -3,9 +3,10 @@ use rowloom_connectors::Cells;
 use rowloom_plan::cell::runs_as_formula;
 use rowloom_plan::{Check, DataType, Result, Value, formula_warning, quoted};
 
-use super::Alerts;
+use super::Site;
 
-pub fn apply(column: Column, name: &str, position: u64, alerts: &Alerts) -> Result<Column> {
+pub fn apply(column: Column, position: u64, site: &Site) -> Result<Column> {
+    let (name, alerts) = (site.column, site.alerts);
     let Cells::Text(texts) = Cells::of(&column) else { return Ok(column) };
     // A view holds its text's first bytes, so nearly every batch is cleared without looking at the text itself.
     let is_plain = |first: u8| first.is_ascii_alphanumeric() | (first == 0);

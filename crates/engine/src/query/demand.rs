@@ -82,7 +82,7 @@ impl Query<'_> {
         let op = &self.plan[id];
         let is_known = self.facts.contains_key(&id);
         let passes_through = matches!(op.kind, OpKind::Project { .. } | OpKind::Check(_) | OpKind::Union);
-        let can_page = passes_through || matches!(op.kind, OpKind::Zip);
+        let can_page = passes_through || matches!(op.kind, OpKind::Zip | OpKind::Number | OpKind::Values { .. });
         if need.paged && can_page {
             op.inputs.iter().for_each(|input| self.need(*input).paged = true);
         }
@@ -156,7 +156,19 @@ impl Query<'_> {
         let mut sets = vec![BTreeSet::new(); op.inputs.len()];
         let mut used: Vec<&Expr> = if settled { Vec::new() } else { op.essential_expressions() };
         match &op.kind {
-            OpKind::Scan { .. } | OpKind::Unmatched => {}
+            OpKind::Scan { .. } | OpKind::Values { .. } | OpKind::Unmatched => {}
+            OpKind::Number => sets[0].extend(columns.iter().filter(|index| **index < width(0))),
+            OpKind::Sort { keys } => sets[0].extend(columns.iter().copied().chain(keys.iter().map(|key| key.column))),
+            OpKind::Aggregate { keys, measures } => {
+                sets[0].extend(keys.iter().copied().chain(measures.iter().map(|measure| measure.column)))
+            }
+            OpKind::Window(window) => sets[0].extend(window.inputs()),
+            OpKind::Pivot { .. } => sets[0].extend(0..width(0)),
+            OpKind::Split { column, .. } => sets[0].extend(columns.iter().chain([column])),
+            OpKind::Unpivot { kept, .. } => {
+                sets[0].extend(columns.iter().filter(|index| *index < kept));
+                sets[0].extend((*kept..width(0)).filter(|_| columns.contains(&(kept + 1))));
+            }
             OpKind::Project { columns: expressions } => used.extend(columns.iter().map(|index| &expressions[*index])),
             OpKind::Filter { .. } | OpKind::Union => sets.iter_mut().for_each(|set| set.extend(columns)),
             OpKind::Check(check) => sets[0].extend(columns.iter().chain(check.quote.iter().filter(|_| !settled))),
@@ -174,7 +186,7 @@ impl Query<'_> {
             sets[0].extend(keys.iter().map(|key| key.left));
             sets[1].extend(keys.iter().map(|key| key.right).chain(self.unmatched_columns(id)));
         }
-        used.iter().for_each(|expr| expr.for_each_column(&mut |index| _ = sets[0].insert(index)));
+        used.iter().for_each(|expr| sets[0].extend(expr.columns()));
         sets.into_iter().map(Vec::from_iter).collect()
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use rowloom_connectors::table::{Chunk, TableWriter};
-use rowloom_plan::{Field, Loaded, Notice, OpId, OpKind, Result, counted};
+use rowloom_plan::{Check, Field, Loaded, Notice, OpId, OpKind, Result, counted};
 use serde::{Deserialize, Serialize};
 
 use super::Query;
@@ -37,7 +37,7 @@ pub struct Filling {
     columns: Vec<usize>,
     fields: Vec<Field>,
     writer: TableWriter,
-    chunks: Mutex<Vec<(u64, Chunk)>>,
+    chunks: Mutex<Vec<((u64, usize), Chunk)>>,
 }
 
 impl Filling {
@@ -48,7 +48,7 @@ impl Filling {
         for offset in (0..batch.rows).step_by(Self::MOST_ROWS) {
             let part = batch.slice(offset, Self::MOST_ROWS.min(batch.rows - offset));
             let chunk = self.writer.append_columns(part.rows, &part.select(&self.columns), &self.fields)?;
-            self.chunks.lock().push((part.position, chunk));
+            self.chunks.lock().push(((batch.position, offset), chunk));
         }
         Ok(())
     }
@@ -123,7 +123,9 @@ impl Query<'_> {
             if let Some(matches) = &tally.matches {
                 matches.conclude(self.facts[&op.inputs[0]].rows, &mut facts)?;
             }
-            if let Some(error) = facts.notices.iter().find(|notice| notice.is_error()) {
+            if let Some(error) =
+                facts.notices.iter().find(|notice| notice.is_error() && notice.code != Check::STOPS_RUN_ONLY)
+            {
                 return Err(Box::new(error.clone()));
             }
             self.session.cache.keep_note(op.hash, &facts);
@@ -151,6 +153,7 @@ impl Query<'_> {
         let Some(inputs) = inputs.filter(|_| op.count_follows_from_inputs()) else { return Ok(()) };
         let rows = match op.kind {
             OpKind::Scan { table } => self.session.scanned(table)?.rows(),
+            OpKind::Values { ref rows } => rows.len() as u64,
             OpKind::Unmatched => inputs[0].unmatched,
             OpKind::Zip if inputs[0].rows != inputs[1].rows => {
                 let message = format!(

@@ -1,5 +1,6 @@
-//! Joining. Polars matches the left rows to right row numbers; the right columns are gathered afterwards. Noting which
-//! numbers come back gives the right orphans and the repeated keys without a second join.
+//! Joining. Left rows are matched to right row numbers, by a [`Lookup`] or, where right keys repeat, by Polars' join.
+//! The right columns are gathered afterwards. Noting which numbers come back gives the right orphans and the repeated
+//! keys without a second join.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
@@ -12,6 +13,7 @@ use rowloom_plan::{Field, JoinKey, Notice, OpId, OpKind, Result, counted, quoted
 
 use super::Query;
 use super::facts::Facts;
+use super::lookup::Lookup;
 use super::lower::quote;
 use super::stream::{Layout, Stream, column_name};
 use crate::batch::{Batch, internal};
@@ -22,10 +24,17 @@ pub struct Matches {
     fields: Vec<Field>,
     keys: Vec<usize>,
     hits: Vec<AtomicU8>,
+    warns_of_repeats: bool,
 }
 
 impl Query<'_> {
-    pub(super) fn join(&mut self, id: OpId, keys: &[JoinKey], match_nulls: bool) -> Result<Stream> {
+    pub(super) fn join(
+        &mut self,
+        id: OpId,
+        keys: &[JoinKey],
+        match_nulls: bool,
+        warns_of_repeats: bool,
+    ) -> Result<Stream> {
         let op = &self.plan[id];
         let [left_fields, right_fields] = [0, 1].map(|side| &self.plan[op.inputs[side]].fields);
         let (right_start, marker) = (left_fields.len(), op.fields.len() - 1);
@@ -35,23 +44,39 @@ impl Query<'_> {
         let right = self.lower(op.inputs[1], &wanted[1])?;
         let right = self.collect(right, right_fields, &wanted[1], id)?;
         let hits = (0..right.rows).map(|_| AtomicU8::new(0)).collect();
-        let matches =
-            Matches { right, fields: right_fields.clone(), keys: keys.iter().map(|key| key.right).collect(), hits };
-        let numbered = matches.key_frame()?.with_row_index(column_name(marker), None).map_err(internal)?;
-        let left_on: Vec<_> = keys.iter().map(|key| pl::Expr::Column(column_name(key.left))).collect();
-        let right_on: Vec<_> = (0..keys.len()).map(|place| pl::Expr::Column(key_name(place))).collect();
-        let arguments = JoinArgs {
-            nulls_equal: match_nulls,
-            coalesce: JoinCoalesce::CoalesceColumns,
-            maintain_order: MaintainOrderJoin::LeftRight,
-            ..JoinArgs::new(JoinType::Left)
+        let matches = Matches {
+            right,
+            fields: right_fields.clone(),
+            keys: keys.iter().map(|key| key.right).collect(),
+            hits,
+            warns_of_repeats,
         };
-        let layout = [Layout::new(left_fields, &wanted[0], 0)];
         let left = self.lower(op.inputs[0], &wanted[0])?;
         self.session.control.holds_memory(&op.node);
-        let joined = Stream::through(vec![left], &layout, &self.session.control, op.fields.len(), |mut frames| {
-            Ok(frames.swap_remove(0).join(numbered.lazy(), left_on, right_on, arguments))
-        })?;
+        let left_keys: Vec<usize> = keys.iter().map(|key| key.left).collect();
+        let joined = match Lookup::of(&matches.right, &matches.keys, match_nulls)? {
+            Some(lookup) => left.then(Arc::new(move |mut batch| {
+                let numbers = lookup.find(&batch, &left_keys)?;
+                batch.columns.resize(marker, None);
+                batch.columns.push(Some(numbers.into_column()));
+                Ok(batch)
+            })),
+            None => {
+                let numbered = matches.key_frame()?.with_row_index(column_name(marker), None).map_err(internal)?;
+                let left_on: Vec<_> = left_keys.iter().map(|index| pl::Expr::Column(column_name(*index))).collect();
+                let right_on: Vec<_> = (0..keys.len()).map(|place| pl::Expr::Column(key_name(place))).collect();
+                let arguments = JoinArgs {
+                    nulls_equal: match_nulls,
+                    coalesce: JoinCoalesce::CoalesceColumns,
+                    maintain_order: MaintainOrderJoin::LeftRight,
+                    ..JoinArgs::new(JoinType::Left)
+                };
+                let layout = [Layout::new(left_fields, &wanted[0], 0)];
+                Stream::through(vec![left], &layout, &self.session.control, op.fields.len(), |mut frames| {
+                    Ok(frames.swap_remove(0).join(numbered.lazy(), left_on, right_on, arguments))
+                })?
+            }
+        };
 
         let tally = self.tally(id, Some(matches))?;
         let shared = tally.clone();
@@ -111,7 +136,7 @@ impl Matches {
 
     pub fn conclude(&self, left_rows: u64, facts: &mut Facts) -> Result<()> {
         facts.unmatched = self.mask(|hits| hits == 0).num_trues() as u64;
-        if facts.rows == left_rows {
+        if facts.rows == left_rows || !self.warns_of_repeats {
             return Ok(());
         }
         let on_both_sides = self.mask(|hits| hits > 1) & self.key_frame()?.is_duplicated().map_err(internal)?;

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use polars::prelude::{BooleanChunked, HConcatOptions, concat_lf_horizontal};
 use rowloom_connectors::Cells;
-use rowloom_plan::{Field, Notice, OpId, OpKind, Result};
+use rowloom_plan::{DataType, Field, Notice, OpId, OpKind, Result, Value};
 
-use super::Query;
 use super::facts::Tally;
 use super::stream::{Layout, Stage, Stream};
+use super::{Query, reshape, sort, window};
 use crate::batch::Batch;
-use crate::eval::{Alerts, condition, evaluate};
+use crate::eval::{Alerts, Site};
 
 /// One row-wise operator's work on a batch.
 pub type RowWork = Box<dyn Fn(Batch, &Alerts) -> Result<Batch> + Send + Sync>;
@@ -33,8 +33,8 @@ impl Query<'_> {
         let ridden = Vec::from_iter(need.ridden.iter().copied());
         let mut stream = if self.stored.contains_key(&id) || (need.settled && need.store.is_none()) {
             self.lower(id, &ridden)?
-        } else if let OpKind::Join { keys, match_nulls } = &self.plan[id].kind {
-            self.join(id, keys, *match_nulls)?
+        } else if let OpKind::Join { keys, match_nulls, warns_of_repeats } = &self.plan[id].kind {
+            self.join(id, keys, *match_nulls, *warns_of_repeats)?
         } else {
             let tally = self.tally(id, None)?;
             self.compute(id, &self.needs[&id].produced(), Some(tally.clone()))?.observed(tally)
@@ -87,7 +87,31 @@ impl Query<'_> {
         }
         let mut inputs: Vec<Stream> =
             op.inputs.iter().zip(&wanted).map(|(input, columns)| self.lower(*input, columns)).collect::<Result<_>>()?;
-        match op.kind {
+        let mut whole_input =
+            |query: &mut Self| query.collect(inputs.swap_remove(0), &query.plan[op.inputs[0]].fields, &wanted[0], id);
+        let at_node = |fault: Box<Notice>| fault.at(&op.node);
+        match &op.kind {
+            OpKind::Values { rows } => Ok(Stream::memory(reshape::values(&op.fields, rows, columns))),
+            OpKind::Sort { keys } => sort::sorted(whole_input(self)?, keys, columns),
+            OpKind::Pivot { keys } => reshape::pivot(&whole_input(self)?, *keys, op.fields.len()).map(Stream::memory),
+            OpKind::Window(window) => {
+                let of = window.value.map_or(DataType::Empty, |column| self.plan[op.inputs[0]].fields[column].dtype);
+                window::compute(&whole_input(self)?, window, of, &op.fields[0], &self.session.control)
+                    .map(Stream::memory)
+                    .map_err(at_node)
+            }
+            OpKind::Aggregate { keys, measures } => {
+                self.aggregate(id, inputs.swap_remove(0), keys, measures).map(Stream::memory).map_err(at_node)
+            }
+            OpKind::Number => {
+                let layout = [Layout::new(&self.plan[op.inputs[0]].fields, &wanted[0], 0)];
+                let mut numbered =
+                    Stream::through(inputs, &layout, &self.session.control, op.fields.len() - 1, |mut frames| {
+                        Ok(frames.swap_remove(0))
+                    })?;
+                numbered.positioned = true;
+                Ok(numbered.then(Arc::new(|batch| Ok(reshape::numbered(batch)))))
+            }
             OpKind::Union => Ok(Stream::concatenated(inputs)),
             OpKind::Zip => {
                 let left_width = self.plan[op.inputs[0]].fields.len();
@@ -120,20 +144,25 @@ impl Query<'_> {
             OpKind::Project { columns: all } => {
                 let is_wanted =
                     |index: &usize| columns.binary_search(index).is_ok() || (!settled && all[*index].can_raise());
-                let wanted: Vec<_> = (0..width).filter(is_wanted).map(|index| (index, all[index].clone())).collect();
+                let wanted: Vec<_> = (0..width)
+                    .filter(is_wanted)
+                    .map(|index| (index, all[index].clone(), op.fields[index].name.clone()))
+                    .collect();
                 Box::new(move |batch, alerts| {
-                    let values = wanted.iter().map(|(index, expr)| Ok((*index, evaluate(expr, &batch, alerts)?)));
+                    let values = wanted
+                        .iter()
+                        .map(|(index, expr, name)| Ok((*index, Site::new(alerts, name).evaluate(expr, &batch)?)));
                     Ok(Batch::new(batch.rows, batch.position, width, values.collect::<Result<Vec<_>>>()?))
                 })
             }
             OpKind::Filter { condition: test } => {
                 let test = test.clone();
-                Box::new(move |batch, alerts| batch.filter(&condition(&test, &batch, alerts)?, &columns))
+                Box::new(move |batch, alerts| batch.filter(&Site::new(alerts, "").condition(&test, &batch)?, &columns))
             }
             OpKind::Check(check) if !settled => {
                 let (check, fields) = (check.clone(), op.fields.clone());
                 Box::new(move |batch, alerts| {
-                    let met = condition(&check.condition, &batch, alerts)?;
+                    let met = Site::new(alerts, "").condition(&check.condition, &batch)?;
                     if let Some(row) = first_true(&met) {
                         alerts.raise(
                             check.notice.clone(),
@@ -144,6 +173,17 @@ impl Query<'_> {
                     }
                     Ok(batch)
                 })
+            }
+            OpKind::Unpivot { kept, names } => {
+                let (kept, names) = (
+                    *kept,
+                    Cells::collect(DataType::Text, names.iter().map(|name| Value::Text(name.into()))).into_column(),
+                );
+                Box::new(move |batch, _| reshape::unpivot(&batch, kept, &names, &columns))
+            }
+            OpKind::Split { column, separator } => {
+                let (column, separator) = (*column, separator.clone());
+                Box::new(move |batch, _| reshape::split(&batch, column, &separator, &columns))
             }
             _ => Box::new(|batch, _| Ok(batch)),
         };

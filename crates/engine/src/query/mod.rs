@@ -1,13 +1,18 @@
 //! Running a plan. [`demand`] decides what has to run and what to keep, [`lower`] turns operators into streams, and
 //! [`stream`] runs those on Polars.
 
+mod aggregate;
 mod demand;
 mod distinct;
 mod facts;
 mod join;
+mod lookup;
 mod lower;
 mod page;
+mod reshape;
+mod sort;
 mod stream;
+mod window;
 
 use std::collections::HashMap;
 use std::sync::Arc;

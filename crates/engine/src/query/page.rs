@@ -5,7 +5,7 @@ use std::ops::Range;
 use polars::prelude::Column;
 use rowloom_plan::{OpId, OpKind, Result};
 
-use super::Query;
+use super::{Query, reshape};
 use crate::batch::Batch;
 use crate::eval::Alerts;
 
@@ -38,7 +38,11 @@ impl Query<'_> {
         }
         let wanted = self.input_columns(id, columns, true);
         let input = |place: usize, rows| self.range(op.inputs[place], &wanted[place], rows);
-        match op.kind {
+        match &op.kind {
+            OpKind::Values { rows: all } => {
+                Ok(reshape::values(&op.fields, &all[rows.start as usize..rows.end as usize], columns))
+            }
+            OpKind::Number => Ok(reshape::numbered(Batch { position: rows.start, ..input(0, rows)? })),
             OpKind::Union => {
                 let (mut parts, mut start) = (Vec::new(), 0);
                 for (place, count) in op.inputs.iter().map(|input| self.rows(*input)).enumerate() {

@@ -137,7 +137,6 @@ impl Segment {
 struct Fault(Arc<Mutex<Option<(u64, Notice)>>>);
 
 impl Fault {
-    #[expect(clippy::boxed_local, reason = "notices are built boxed")]
     fn raise(&self, position: u64, notice: Box<Notice>) -> PolarsError {
         let mut first = self.0.lock();
         if first.as_ref().is_none_or(|(earliest, _)| position < *earliest) {
@@ -172,9 +171,13 @@ impl Stream {
     }
 
     pub fn memory(all: Batch) -> Self {
-        const CHUNK_ROWS: usize = 16_384;
-        let rows = all.rows;
-        let fetch = move |chunk| Ok(all.slice(chunk * CHUNK_ROWS, CHUNK_ROWS.min(rows - chunk * CHUNK_ROWS)));
+        Self::fetched(all.rows, move |start, rows| Ok(all.slice(start, rows)))
+    }
+
+    /// `fetch` gives so many rows from a start.
+    pub fn fetched(rows: usize, fetch: impl Fn(usize, usize) -> Result<Batch> + Send + Sync + 'static) -> Self {
+        const CHUNK_ROWS: usize = 8192;
+        let fetch = move |chunk| fetch(chunk * CHUNK_ROWS, CHUNK_ROWS.min(rows - chunk * CHUNK_ROWS));
         Self {
             rows_to_read: rows as u64,
             ..Self::of(Source::Chunks { count: rows.div_ceil(CHUNK_ROWS), fetch: Box::new(fetch) }, rows as u64)

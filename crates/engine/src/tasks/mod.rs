@@ -69,7 +69,6 @@ impl<'a> Work<'a> {
         if self.compiled.notices().any(Notice::is_error) { Err(Failure { notices: self.notices([]) }) } else { Ok(()) }
     }
 
-    #[expect(clippy::boxed_local, reason = "notices are built boxed")]
     fn failure(&self, fault: Box<Notice>) -> Failure {
         Failure { notices: self.notices([*fault]) }
     }

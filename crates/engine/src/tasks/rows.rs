@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rowloom_connectors::{Cells, CsvFormatter};
-use rowloom_plan::{Column, Field, Notice, OpId, Result};
+use rowloom_plan::{Column, Field, Level, Notice, OpId, Result};
 
 use super::Work;
 use crate::query::{Goal, Query};
@@ -40,7 +40,10 @@ impl<'a> Rows<'a> {
         let mut query = work.query();
         let goals = work.diagnostics().map(Goal::Count).chain([Goal::Pages(op)]).collect();
         query.reach(goals).map_err(|fault| work.failure(fault))?;
-        let notices = work.notices(query.notices(work.diagnostics().chain([op])));
+        let mut notices = work.notices(query.notices(work.diagnostics().chain([op])));
+        for notice in notices.iter_mut().filter(|notice| notice.is_error()) {
+            (notice.level, notice.message) = (Level::Warning, format!("{} This stops a run.", notice.message));
+        }
         Ok(Self { query, op, fields: &work.compiled.plan[op].fields, notices })
     }
 

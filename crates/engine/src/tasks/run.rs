@@ -6,14 +6,14 @@ use rowloom_plan::{Notice, Result, quoted};
 
 use super::Work;
 use crate::query::Goal;
-use crate::{Event, Outcome, Report, Status, Written, lifecycle};
+use crate::{Event, Failure, Outcome, Report, Status, Written, lifecycle};
 
 pub fn run(work: &Work) -> Outcome<Report> {
     work.require_sound()?;
-    write_outputs(work).map_err(|fault| work.failure(fault))
+    write_outputs(work).map_err(|failure| Failure { notices: work.notices(failure.notices) })
 }
 
-fn write_outputs(work: &Work) -> Result<Report> {
+fn write_outputs(work: &Work) -> Outcome<Report> {
     let Work { graph, compiled, session } = work;
     let sinks: Vec<(&str, &Sink)> = graph
         .nodes
@@ -47,6 +47,9 @@ fn write_outputs(work: &Work) -> Result<Report> {
     let mut query = work.query();
     query.reach(goals)?;
     let mut notices = query.notices(work.results());
+    if notices.iter().any(Notice::is_error) {
+        return Err(Failure { notices });
+    }
     for ((node, sink), writer) in sinks.iter().zip(writers) {
         writer.finish().map_err(|fault| fault.at(node))?;
         require_unchanged(work, sink).map_err(|fault| fault.at(node))?;

@@ -1,4 +1,4 @@
-use rowloom_plan::{Check, Conversion, DataType, Expr, Function, Keep, Matching, Misfit, Notice, OpId, Result, names, quoted};
+use rowloom_plan::{Check, Conversion, DataType, Expr, JoinKind, Reason, Keep, Matching, Misfit, Notice, OpId, Result, names, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +111,8 @@ impl Configured for Join {
             Expect::ManyToOne => [false, true],
             Expect::OneToMany => [true, false],
         };
-        let values = [0, 1].map(|side| self.key_values(context, sides[side], side, &keys, self.trim, self.ignore_case));
+        let [left, right] = [0, 1].map(|side| self.key_values(context, sides[side], side, &keys, self.trim, self.ignore_case));
+        let values = [left?, right?];
         for side in [0, 1].into_iter().filter(|side| must_be_unique[*side]) {
             let name = ["left", "right"][side];
             let message = format!("The key {} repeats on the {name}, which expect rules out. Repeats: {}.", Check::EXAMPLE, Check::ROWS);
@@ -122,7 +123,7 @@ impl Configured for Join {
         let matching = context.plan.matching(sides, values, self.match_nulls);
         let joined = self.joined(context, &matching, &keys);
         let (left_only, right_only) = (context.plan.left_orphans(&matching), context.plan.right_orphans(&matching));
-        self.diagnose(context, left_only, &keys);
+        self.diagnose(context, left_only, &keys)?;
         Ok(vec![joined, left_only, right_only])
     }
 }
@@ -146,56 +147,35 @@ impl Join {
     }
 
     /// What one side's keys are compared as.
-    fn key_values(&self, context: &Context, op: OpId, side: usize, keys: &[Key], trim: bool, ignore_case: bool) -> Vec<Expr> {
+    fn key_values(&self, context: &Context, op: OpId, side: usize, keys: &[Key], trim: bool, ignore_case: bool) -> Result<Vec<Expr>> {
         // A number that the common type cannot hold equals nothing on the other side, but it must not match a null.
         let misfit = if self.match_nulls { Misfit::Fail } else { Misfit::Ignore };
         let value = |key: &Key| {
-            let name = &context.fields(op)[key.sides[side]].name;
-            let value = context.plan.column(op, key.sides[side]).cast(Conversion::to(key.dtype), misfit, name, None);
-            let steps = [(trim, Function::Trim), (ignore_case, Function::Lower)].into_iter().filter(|(on, _)| *on && key.dtype == DataType::Text);
-            steps.fold(value, |value, (_, function)| Expr::call(function, vec![value], DataType::Text))
+            let value = context.plan.column(op, key.sides[side]).cast(Conversion::to(key.dtype), misfit, Reason::CommonType);
+            let mut steps = [(trim, "trim"), (ignore_case, "lower")].into_iter().filter(|(on, _)| *on && key.dtype == DataType::Text);
+            steps.try_fold(value, |value, (_, function)| rowloom_sql::call(function, vec![value]))
         };
         keys.iter().map(value).collect()
     }
 
     fn joined(&self, context: &mut Context, matching: &Matching, keys: &[Key]) -> OpId {
-        let (keeps_left, keeps_right) = (matches!(self.kind, Kind::Left | Kind::Full), matches!(self.kind, Kind::Right | Kind::Full));
-        let [left, right] = [0, 1].map(|side| context.fields(context.input(side)).to_vec());
-        let shared: Vec<&Key> = keys.iter().filter(|key| left[key.sides[0]].name == right[key.sides[1]].name).collect();
-        let right_kept: Vec<usize> = (0..right.len()).filter(|index| shared.iter().all(|key| key.sides[1] != *index)).collect();
-        let names = left.iter().chain(right_kept.iter().map(|index| &right[*index])).map(|field| field.name.clone());
-        let names = names::make_distinct(names.collect(), "_right");
-
-        // Each column's value in a row that has a left part, and in one that does not.
-        let (mut with_left, mut right_only) = (Vec::new(), Vec::new());
-        for (index, field) in left.iter().enumerate() {
-            let value = Expr::column(index, field.dtype);
-            let (value, stand_in) = match shared.iter().find(|key| keeps_right && key.sides[0] == index) {
-                Some(Key { sides: [_, twin], dtype }) => {
-                    (value.promoted(*dtype, &field.name), Expr::column(*twin, right[*twin].dtype).promoted(*dtype, &field.name))
-                }
-                None => (value, Expr::null(field.dtype)),
-            };
-            with_left.push(value);
-            right_only.push(stand_in);
+        let kind = JoinKind { keeps_left: matches!(self.kind, Kind::Left | Kind::Full), keeps_right: matches!(self.kind, Kind::Right | Kind::Full) };
+        let (rows, right_start) = (context.plan.joined(matching, kind), context.fields(context.input(0)).len());
+        let mut columns: Vec<_> = context.plan.columns(rows).into_iter().map(Some).collect();
+        for Key { sides: [left, right], dtype } in keys {
+            let name = &context.fields(rows)[*left].name;
+            if let Some((_, twin)) = columns[right_start + right].take_if(|(other, _)| other == name).filter(|_| kind.keeps_right) {
+                columns[*left] = Some((name.clone(), context.plan.column(rows, *left).promoted(*dtype).or_else(twin.promoted(*dtype))));
+            }
         }
-        with_left.extend(right_kept.iter().map(|index| Expr::column(matching.right_start + index, right[*index].dtype)));
-        right_only.extend(right_kept.iter().map(|index| Expr::column(*index, right[*index].dtype)));
-
-        let plan = &mut *context.plan;
-        let rows = if keeps_left { matching.join } else { plan.filter(matching.join, plan.marker(matching.join)) };
-        let mut parts = vec![plan.project(rows, names.iter().cloned().zip(with_left).collect())];
-        if keeps_right {
-            let orphans = plan.right_orphans(matching);
-            parts.push(plan.project(orphans, names.into_iter().zip(right_only).collect()));
-        }
-        plan.union(parts)
+        let (names, values): (Vec<_>, Vec<_>) = columns.into_iter().flatten().unzip();
+        context.plan.project(rows, names::make_distinct(names, "_right").into_iter().zip(values).collect())
     }
 
     /// Counts the orphans that a looser comparison would match.
-    fn diagnose(&self, context: &mut Context, mut orphans: OpId, keys: &[Key]) {
+    fn diagnose(&self, context: &mut Context, mut orphans: OpId, keys: &[Key]) -> Result<()> {
         if keys.iter().all(|key| key.dtype != DataType::Text) {
-            return;
+            return Ok(());
         }
         let cures = [
             (!self.trim, "trim", "trim", true, self.ignore_case),
@@ -204,11 +184,11 @@ impl Join {
         ];
         for (_, setting, cure, trim, ignore_case) in cures.into_iter().filter(|cure| cure.0) {
             let right = context.input(1);
-            let right_keys = self.key_values(context, right, 1, keys, trim, ignore_case).into_iter().map(|value| (String::new(), value));
+            let right_keys = self.key_values(context, right, 1, keys, trim, ignore_case)?.into_iter().map(|value| (String::new(), value));
             let right_keys = context.plan.project(right, right_keys.collect());
             let [right_keys, _] = context.plan.split_repeats(right_keys, (0..keys.len()).collect(), Keep::First);
             let values = [
-                self.key_values(context, orphans, 0, keys, trim, ignore_case),
+                self.key_values(context, orphans, 0, keys, trim, ignore_case)?,
                 (0..keys.len()).map(|index| context.plan.column(right_keys, index)).collect(),
             ];
             let retry = context.plan.matching([orphans, right_keys], values, self.match_nulls);
@@ -218,5 +198,6 @@ impl Join {
             context.planned.diagnostics.push(context.plan.check(retry.join, check));
             orphans = context.plan.left_orphans(&retry);
         }
+        Ok(())
     }
 }

@@ -1,9 +1,10 @@
 use rowloom_plan::cell::Conventions;
-use rowloom_plan::{Notice, OpId, Result, TypeOverride, names, quoted};
+use rowloom_plan::{OpId, Result, TypeOverride};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::node::{Node, invalid};
+use crate::stack::ensure_distinct;
 use crate::{Configured, Context, Example};
 
 /// Renames, reorders, drops and retypes columns.
@@ -97,11 +98,8 @@ impl Configured for ManageColumns {
         if self.others == Others::Keep {
             columns.extend(others.into_iter().flatten());
         }
-        if let Some(name) = names::repeated(columns.iter().map(|(name, _)| name.as_str())).first() {
-            let message = format!("Two columns would be named {}.", quoted(name));
-            return Err(Notice::error("column.clash", message).setting("columns").column(name).hint("Rename or drop one of them."));
-        }
-        if columns.is_empty() {
+        ensure_distinct(columns.iter().map(|(name, _)| name.as_str()), "columns")?;
+if columns.is_empty() {
             return Err(invalid("columns", "Every column is dropped.").hint("Keep at least one column."));
         }
         Ok(vec![context.plan.project(input, columns)])

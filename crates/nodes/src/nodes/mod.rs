@@ -12,12 +12,27 @@ macro_rules! catalogue {
 
 catalogue! {
     source::Source,
+    table::Table,
     output::Output,
     union::Union,
     join::Join,
     merge_columns::MergeColumns,
+    cross_join::CrossJoin,
+    filter::Filter,
+    sort::Sort,
     unique::Unique,
     manage_columns::ManageColumns,
+    clean::Clean,
+    sample::Sample,
+    formula::Formula,
+    summarize::Summarize,
+    row_number::RowNumber,
+    sql::Sql,
+    pivot::Pivot,
+    unpivot::Unpivot,
+    split::Split,
+    check::Check,
+    compare::Compare,
 }
 
 pub fn node_type(name: &str) -> Result<&'static NodeType> {

@@ -60,6 +60,22 @@ pub fn parse_boolean(cell: impl AsRef<[u8]>) -> Option<bool> {
     if cell.eq_ignore_ascii_case(b"true") { Some(true) } else { cell.eq_ignore_ascii_case(b"false").then_some(false) }
 }
 
+/// The parts of a text between separators. The usual separator is one character, which needs no searcher set up.
+#[inline]
+pub fn parts<'a>(text: &'a str, separator: &'a str) -> impl Iterator<Item = &'a str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let whole = rest?;
+        let found = match separator.as_bytes() {
+            [] => None,
+            [only] => whole.bytes().position(|byte| byte == *only),
+            _ => whole.find(separator),
+        };
+        rest = found.map(|at| &whole[at + separator.len()..]);
+        Some(&whole[..found.unwrap_or(whole.len())])
+    })
+}
+
 /// Whether a spreadsheet would run this text as a formula. Phone numbers, `@handle` and `- item` are harmless:
 /// without a call, a reference to another sheet or program, or a reference to a cell, there is nothing to run.
 pub fn runs_as_formula(text: &str) -> bool {

@@ -54,6 +54,25 @@ impl Number {
         }
     }
 
+    /// Rounded to at most `places`, which may be negative. `away` is given twice the size of what is cut off, and one
+    /// whole step, and says whether to take a step away from zero.
+    #[inline]
+    pub fn rounded(self, places: i32, away: impl Fn(u128, u128) -> bool) -> Self {
+        if places >= self.scale {
+            return self;
+        }
+        let step = POWERS_OF_TEN.get((self.scale - places) as usize).copied();
+        let (kept, cut): (i128, i128) =
+            match (step, i64::try_from(self.units), step.and_then(|step| i64::try_from(step).ok())) {
+                // Dividing 64 bits is many times quicker than dividing 128.
+                (_, Ok(units), Some(step)) => ((units / step).into(), (units % step).into()),
+                (Some(step), ..) => (self.units / step, self.units % step),
+                (None, ..) => (0, self.units.signum()),
+            };
+        let is_away = cut != 0 && away(cut.unsigned_abs() * 2, step.map_or(u128::MAX, i128::unsigned_abs));
+        Self { units: kept + if is_away { cut.signum() } else { 0 }, scale: places }
+    }
+
     pub fn integer(self) -> Option<i64> {
         self.units_at(0)?.try_into().ok()
     }

@@ -23,15 +23,20 @@ pub fn write_int(value: i64, dtype: DataType, out: &mut Vec<u8>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn write_decimal(units: i128, scale: u8, out: &mut Vec<u8>) {
     if units < 0 {
         out.push(b'-');
     }
     let (magnitude, scale) = (units.unsigned_abs(), usize::from(scale));
     if magnitude < 100_000_000 && scale < 8 {
-        return write_short(magnitude as u32, scale, out);
+        write_short(magnitude as u32, scale, out);
+    } else {
+        write_long(magnitude, scale, out);
     }
+}
+
+fn write_long(magnitude: u128, scale: usize, out: &mut Vec<u8>) {
     let unit = POWERS_OF_TEN[scale] as u128;
     let mut buffer = itoa::Buffer::new();
     if scale == 0 {
@@ -45,7 +50,7 @@ pub fn write_decimal(units: i128, scale: u8, out: &mut Vec<u8>) {
 }
 
 /// Up to eight digits, all found at once within one register: most numbers in real tables are this short.
-#[inline]
+#[inline(always)]
 fn write_short(value: u32, scale: usize, out: &mut Vec<u8>) {
     let fours = u64::from(value / 10_000) | (u64::from(value % 10_000) << 32);
     let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
@@ -89,7 +94,7 @@ fn two_digits(value: u32) -> [u8; 2] {
     PAIRS[value as usize % PAIRS.len()]
 }
 
-#[inline]
+#[inline(always)]
 fn write_date(days: i64, out: &mut Vec<u8>) {
     if !DAYS.contains(&days) {
         // Only moving a timestamp to UTC can pass the calendar's ends, and then by a day.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use axum::{Json, Router};
 use rowloom_nodes::{CATALOGUE, NodeInfo, NodeType};
+use rowloom_sql::FunctionInfo;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
@@ -28,6 +29,7 @@ fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(health))
         .routes(routes!(describe_api))
         .routes(routes!(list_nodes))
+        .routes(routes!(list_functions))
         .routes(routes!(inspect::outline))
         .routes(routes!(inspect::check))
         .routes(routes!(inspect::counts))
@@ -75,4 +77,10 @@ async fn describe_api() -> Json<OpenApi> {
 #[utoipa::path(get, path = "/api/nodes", responses((status = OK, description = "The catalogue.", body = Vec<NodeInfo>)))]
 async fn list_nodes() -> Json<Vec<NodeInfo>> {
     Json(CATALOGUE.iter().map(NodeType::info).collect())
+}
+
+/// Lists the functions of formulas and SQL.
+#[utoipa::path(get, path = "/api/functions", responses((status = OK, description = "The functions.", body = Vec<FunctionInfo>)))]
+async fn list_functions() -> Json<Vec<FunctionInfo>> {
+    Json(rowloom_sql::catalogue())
 }

@@ -195,11 +195,11 @@ fn split(end: &str) -> (&str, Option<&str>) {
 fn find_port(node: &str, ports: &[String], wanted: Option<&str>, side: &str) -> Result<usize> {
     ports.iter().position(|port| wanted.is_none_or(|wanted| wanted == port)).ok_or_else(|| {
         let port = wanted.map(|port| format!(" {}", quoted(port))).unwrap_or_default();
-        Notice::error("port.unknown", format!("Node {} has no {side}{port}.", quoted(node))).hint(names::suggestion(
-            wanted.unwrap_or_default(),
-            ports.iter().map(String::as_str),
-            &format!("{side}s"),
-        ))
+        let hint = match ports {
+            [] => "Remove the wire.".to_string(),
+            _ => names::suggestion(wanted.unwrap_or_default(), ports.iter().map(String::as_str), &format!("{side}s")),
+        };
+        Notice::error("port.unknown", format!("Node {} has no {side}{port}.", quoted(node))).hint(hint)
     })
 }
 

@@ -17,7 +17,7 @@ const REASONS: &str = "failed_checks";
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["rules"]))]
 pub struct Check {
-    /// What must hold.
+    /// Every row is tested against each rule.
     rules: Vec<Rule>,
     /// What a broken rule does. Previews only ever warn, so that the failed rows can be looked at.
     #[schemars(title = "When a rule is broken")]

@@ -13,7 +13,7 @@ use crate::{Configured, Context, Example, Ports};
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["condition"]))]
 pub struct Filter {
-    /// A formula that is true or false, such as `amount > 100 AND city <> 'Lyon'`.
+    /// Rows that meet it go to `true`, and all the others to `false`.
     #[schemars(extend("x-widget" = "condition"))]
     condition: String,
 }

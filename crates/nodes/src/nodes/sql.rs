@@ -18,7 +18,7 @@ pub struct Sql {
     /// From 1 to 16 table names, each of which is an input port.
     #[schemars(title = "Tables", length(min = 1, max = MOST_INPUTS), extend("x-widget" = "table-names"))]
     inputs: Vec<String>,
-    /// A `SELECT`.
+    /// A `SELECT` over the tables, such as `SELECT city, sum(amount) FROM input GROUP BY city`.
     #[schemars(extend("x-widget" = "sql"))]
     query: String,
     /// Columns of the result that identify a row. The first row of each key goes to `out`, and the others to `duplicates` with a warning. A null key is an error.

@@ -23,6 +23,16 @@ pub fn held_as(dtype: DataType) -> pl::DataType {
     }
 }
 
+/// An integer or decimal as a float, if it has at most the 15 digits that any float gives back.
+pub(crate) fn exact_float(value: &Value, dtype: DataType) -> Option<f64> {
+    const TOO_PRECISE: u128 = 10_u128.pow(15);
+    let (mut digits, mut places) = (value.units().unsigned_abs(), dtype.scale().unwrap_or(0));
+    while digits >= TOO_PRECISE && places > 0 && digits % 10 == 0 {
+        (digits, places) = (digits / 10, places - 1);
+    }
+    (digits < TOO_PRECISE).then(|| value.float(dtype))
+}
+
 #[derive(Clone)]
 pub enum Cells {
     Int(PrimitiveArray<i64>),

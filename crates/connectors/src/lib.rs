@@ -1,23 +1,31 @@
 //! Reading and writing files. Readers fill a [`table`]; writers take batches of columns.
 
+mod arrow;
 mod cells;
 mod csv;
+mod destination;
 pub mod files;
-mod import;
+mod json;
+mod layout;
+mod loose;
 mod parquet;
 mod partitioned;
+mod sqlite;
 pub mod table;
+mod text_file;
+mod workbook;
 
-use std::path::Path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use polars::prelude::Column;
-use rowloom_plan::{Field, Format, Loaded, ReadOptions, Result, WriteRequest};
+use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result};
 
 pub use cells::{Cells, CellsBuilder, held_as};
 pub use csv::CsvFormatter;
+pub use destination::{Destination, Destinations};
 
-use files::{DurableFile, SafePath, Staged};
+use files::SafePath;
 use table::{Chunk, TableWriter};
 
 /// Told how many more bytes have been read. An error stops the reading.
@@ -33,8 +41,28 @@ pub fn read(
 ) -> Result<(Loaded, Vec<Chunk>)> {
     match format {
         Format::Csv | Format::Tsv | Format::Txt => csv::read(path, format, options, table, monitor),
-        Format::Parquet => parquet::read(path, table, monitor),
+        Format::Json | Format::Jsonl => json::read(path, format, options, table, monitor),
+        Format::Sqlite => sqlite::read(path, options, table, monitor),
+        Format::Xlsx => decoding(format, || workbook::read(path, options, table, monitor)),
+        Format::Parquet => decoding(format, || parquet::read(path, table, monitor)),
+        Format::Arrow => decoding(format, || arrow::read(path, table, monitor)),
     }
+}
+
+pub fn sheet_names(path: &SafePath) -> Result<Vec<String>> {
+    decoding(Format::Xlsx, || workbook::sheet_names(path))
+}
+
+/// The decoders of binary formats trust their input, and panic on some damaged files.
+fn decoding<T>(format: Format, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| {
+        Err(Notice::error(
+            &format!("source.{}", format.extension()),
+            "it is damaged, or uses a feature that is not supported.",
+        )
+        .setting("path")
+        .hint("Check that the file is complete, or set format."))
+    })
 }
 
 /// The part of handling a batch that must happen in row order.
@@ -46,21 +74,9 @@ pub trait Writer: Send + Sync {
 
     /// Puts everything on disk, after the last step.
     fn finish(&self) -> Result<()>;
-}
 
-/// A writer into the temporary place of a staged output.
-pub fn writer(staged: &Staged, request: &WriteRequest, fields: &[Field]) -> Result<Arc<dyn Writer>> {
-    if request.partition_by.is_empty() {
-        file_writer(staged.path(), request, fields)
-    } else {
-        Ok(Arc::new(partitioned::PartitionedWriter::new(staged.path(), request, fields)))
+    /// What only the writing could tell, once it is finished.
+    fn notices(&self) -> Vec<Notice> {
+        Vec::new()
     }
-}
-
-fn file_writer(path: &Path, request: &WriteRequest, fields: &[Field]) -> Result<Arc<dyn Writer>> {
-    let file = DurableFile::open(path).map_err(files::cannot("write", &request.path))?;
-    Ok(match request.format {
-        Format::Csv | Format::Tsv | Format::Txt => Arc::new(csv::CsvWriter::new(file, request, fields)?),
-        Format::Parquet => Arc::new(parquet::ParquetFile::new(file, request, fields)?),
-    })
 }

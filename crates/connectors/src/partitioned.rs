@@ -9,8 +9,9 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_encode_byte, utf8_percent_enc
 use polars::prelude::{Column, IdxCa, IdxSize, PlSmallStr};
 use rowloom_plan::{Field, Notice, Result, WriteRequest};
 
+use crate::destination::file_writer;
 use crate::files::cannot;
-use crate::{Cells, Step, Writer, file_writer};
+use crate::{Cells, Step, Writer};
 
 /// Hive's name for the folder of nulls.
 pub const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";

@@ -71,6 +71,8 @@ pub struct CheckedNode {
     pub outputs: Vec<PortColumns>,
     /// The values found for settings that were left open.
     pub detected: BTreeMap<String, String>,
+    /// The values that the data offers for a setting, such as the sheets of a workbook.
+    pub choices: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]

@@ -15,6 +15,7 @@ use rowloom_plan::{
     ConversionSurvey, Format, Hash, Notice, OpId, Plan, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles,
     TypeName, Value, WriteRequest, quoted,
 };
+use rowloom_workflow::Workflow;
 
 use crate::query::{Goal, Query};
 use crate::{Cache, Control};
@@ -29,19 +30,19 @@ pub struct Session {
     reads: Vec<(String, ReadRequest)>,
     listings: Mutex<HashMap<Hash, Result<Arc<Listing>>>>,
     tables: Mutex<HashMap<Hash, Result<Arc<Table>>>>,
-    claims: Mutex<Vec<(SafePath, String)>>,
+    claims: Mutex<Vec<(SafePath, String, WriteRequest)>>,
 }
 
 /// The files that a path meant at one moment.
 pub struct Listing {
     pub files: Vec<ListedFile>,
-    options: ReadOptions,
     partitions: Vec<IndexMap<String, String>>,
     notices: Vec<Notice>,
 }
 
 pub struct ListedFile {
     found: FoundFile,
+    options: ReadOptions,
     pub stamp: Stamp,
     /// Changes whenever the table read from it might.
     pub key: Hash,
@@ -74,25 +75,39 @@ impl Session {
 
     pub fn list(&self, request: &ReadRequest) -> Result<Listing> {
         let Found { files: found, partitions, notices } = Selection::new(&self.scope, request)?.find(&self.scope)?;
-        let listed = |found: FoundFile| {
+        let mut files = Vec::new();
+        for found in found {
             let stamp = Stamp::of(&found.path).map_err(cannot("read", &found.name))?;
-            let options = (found.format != Format::Parquet).then_some(&request.options);
-            Ok(ListedFile {
-                key: Hash::of(&(found.path.as_os_str().as_encoded_bytes(), &stamp, found.format, options)),
-                found,
-                stamp,
-            })
-        };
-        Ok(Listing {
-            files: found.into_iter().map(listed).collect::<Result<_>>()?,
-            options: request.options.clone(),
-            partitions,
-            notices,
-        })
+            // SQLite's latest changes may lie in a log beside the file.
+            let log = (found.format == Format::Sqlite)
+                .then(|| Stamp::of(format!("{}-wal", found.path.display()).as_ref()).ok());
+            let log = log.flatten().filter(|log| log.size > 0).inspect(Stamp::wait_until_distinct);
+            let file = Hash::of(&(found.path.as_os_str().as_encoded_bytes(), &stamp, log, found.format));
+            for sheet in self.sheets(&found, file, &request.sheets)? {
+                let options = ReadOptions { sheet, ..request.options.clone() };
+                let key = Hash::of(&(file, (!found.format.is_typed()).then_some(&options)));
+                files.push(ListedFile { found: found.clone(), options, stamp: stamp.clone(), key });
+            }
+        }
+        Ok(Listing { files, partitions, notices })
+    }
+
+    /// One entry for each table to be read from a file.
+    fn sheets(&self, found: &FoundFile, file: Hash, wanted: &[String]) -> Result<Vec<Option<String>>> {
+        if found.format != Format::Xlsx || wanted.is_empty() {
+            return Ok(vec![None]);
+        } else if !wanted.iter().any(|sheet| sheet == "*") {
+            return Ok(wanted.iter().cloned().map(Some).collect());
+        }
+        let key = Hash::of(&("sheets", file));
+        let listed = || rowloom_connectors::sheet_names(&found.path).inspect(|names| self.cache.keep_note(key, names));
+        let names: Vec<String> =
+            self.cache.note(key).map_or_else(listed, Ok).map_err(|fault| fault.in_file(&found.name))?;
+        Ok(names.into_iter().map(Some).collect())
     }
 
     pub fn load(&self, listing: &Listing, index: usize) -> Result<Arc<Table>> {
-        let ListedFile { found, stamp, key } = &listing.files[index];
+        let ListedFile { found, options, stamp, key } = &listing.files[index];
         if let Some(loaded) = self.tables.lock().get(key) {
             return loaded.clone();
         }
@@ -104,7 +119,7 @@ impl Session {
         let table = self.cache.table_or(*key, |writer| {
             was_cached = false;
             stamp.wait_until_distinct();
-            let read = rowloom_connectors::read(&found.path, found.format, &listing.options, writer, &monitor);
+            let read = rowloom_connectors::read(&found.path, found.format, options, writer, &monitor);
             // Whatever else went wrong, a file in the middle of being saved explains it.
             if Stamp::of(&found.path).ok().as_ref() == Some(stamp) { read } else { Err(changed_while_read()) }
         });
@@ -138,6 +153,7 @@ impl Data for Session {
             Ok(SourceFile {
                 name: found.name.clone(),
                 partition: found.partition.clone(),
+                format: found.format,
                 table: *key,
                 loaded: self.load(&listing, index)?.about.clone(),
             })
@@ -152,16 +168,22 @@ impl Data for Session {
     fn claim(&self, request: &WriteRequest, node: &str) -> Result<()> {
         let (target, name) = (self.scope.resolve(&request.path)?, quoted(&request.path));
         Staged::check(&target, &request.path, !request.partition_by.is_empty())?;
+        if Workflow::is_at(&target) {
+            return Err(Notice::error("output.occupied", format!("{name} is a workflow."))
+                .setting("path")
+                .hint("Choose another path."));
+        }
         // Letter case is ignored, as it is by the disks of most analysts.
         let folded = |path: &SafePath| std::path::PathBuf::from(path.to_string_lossy().to_lowercase());
         let overlaps =
             |other: &SafePath| folded(other).starts_with(folded(&target)) || folded(&target).starts_with(folded(other));
         let mut claims = self.claims.lock();
-        if let Some((_, other)) = claims.iter().find(|(path, _)| overlaps(path)) {
+        let shares = |path: &SafePath, other| **path == *target && request.can_share_file_with(other);
+        if let Some((_, other, _)) = claims.iter().find(|(path, _, other)| overlaps(path) && !shares(path, other)) {
             let message = format!("Node {} also writes {name}.", quoted(other));
             return Err(Notice::error("output.same_path", message)
                 .setting("path")
-                .hint("Give each Output its own path, or stack the tables with a Union."));
+                .hint("Give each Output its own path, sheet or table, or stack the tables with a Union."));
         }
         let sample = if request.partition_by.is_empty() {
             target.to_path_buf()
@@ -182,7 +204,7 @@ impl Data for Session {
                 .setting("path")
                 .hint("Write to another folder, or narrow the Source's pattern."));
         }
-        claims.push((target, node.to_owned()));
+        claims.push((target, node.to_owned(), request.clone()));
         Ok(())
     }
 

@@ -47,6 +47,7 @@ pub struct Sink {
 pub struct Planned {
     pub notices: Vec<Notice>,
     pub detected: BTreeMap<String, String>,
+    pub choices: BTreeMap<String, Vec<String>>,
     /// Operators that exist for their notices. Previews run them, and plain runs do not.
     pub diagnostics: Vec<OpId>,
     pub sink: Option<Sink>,

@@ -43,6 +43,11 @@ impl Merge<'_> {
         if self.mode != Mode::Append {
             input = self.checked_input(context, input)?;
         }
+        if let Some(table) = &mut request.table {
+            (table.keeps_rows, table.deletes_missing) = (true, self.mode == Mode::Sync);
+            table.key = if self.mode == Mode::Append { Vec::new() } else { self.key.to_vec() };
+            return Ok((input, input));
+        }
         let as_text = request.format.is_delimited();
         let files = read_target(context, request, as_text)?;
         request.merged_with = Some(target(request, as_text));
@@ -164,7 +169,7 @@ fn tell(plan: &mut Plan, rows: OpId, condition: Expr, code: &str, doing: &str) -
 fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
     let options =
         ReadOptions { format: Some(request.format), delimiter: request.delimiter, all_text, ..ReadOptions::default() };
-    ReadRequest { path: request.path.clone(), partitions: Vec::new(), options, is_target: true }
+    ReadRequest { path: request.path.clone(), options, is_target: true, ..ReadRequest::default() }
 }
 
 fn read_target(context: &Context, request: &WriteRequest, all_text: bool) -> Result<Vec<SourceFile>> {

@@ -16,7 +16,9 @@ pub fn of<T: JsonSchema>() -> Json {
 fn without_null(schema: &mut Schema) {
     let Some(schema) = schema.as_object_mut() else { return };
     schema.retain(|_, value| !value.is_null());
-    if let Some(Json::Array(types)) = schema.get("type").cloned() {
+    if let Some(Json::Array(types)) = schema.get("type").cloned()
+        && types.contains(&"null".into())
+    {
         schema.insert("type".into(), types[0].clone());
     }
     if let Some(Json::Array(choices)) = schema.get_mut("enum") {

@@ -21,6 +21,17 @@ pub enum Format {
     Txt,
     #[schemars(title = "Parquet")]
     Parquet,
+    #[schemars(title = "Workbook")]
+    #[serde(alias = "xlsm", alias = "xlsb", alias = "xls", alias = "ods")]
+    Xlsx,
+    #[schemars(title = "JSON")]
+    Json,
+    #[schemars(title = "JSON Lines")]
+    Jsonl,
+    #[schemars(title = "Arrow")]
+    Arrow,
+    #[schemars(title = "SQLite")]
+    Sqlite,
 }
 
 impl Format {
@@ -30,8 +41,18 @@ impl Format {
             "tsv" | "tab" => Some(Self::Tsv),
             "txt" => Some(Self::Txt),
             "parquet" | "pq" => Some(Self::Parquet),
+            "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Some(Self::Xlsx),
+            "json" => Some(Self::Json),
+            "jsonl" | "ndjson" => Some(Self::Jsonl),
+            "arrow" | "feather" | "ipc" => Some(Self::Arrow),
+            "sqlite" | "sqlite3" | "db" => Some(Self::Sqlite),
+            "gz" => Self::by_extension(Path::new(path.file_stem()?)).filter(|inner| inner.is_text()),
             _ => None,
         }
+    }
+
+    pub fn is_gzip(path: &str) -> bool {
+        path.to_ascii_lowercase().ends_with(".gz")
     }
 
     /// The format that was set, or else the one that the extension names.
@@ -39,7 +60,7 @@ impl Format {
         set.or_else(|| Self::by_extension(Path::new(path))).ok_or_else(|| {
             Notice::error("format.unknown", format!("The format of {} cannot be told from its name.", quoted(path)))
                 .setting("format")
-                .hint("Use a name that ends in .csv, .tsv, .txt or .parquet, or set format.")
+                .hint("Use a name that ends in .csv, .xlsx, .json, .parquet or the like, or set format.")
         })
     }
 
@@ -49,7 +70,21 @@ impl Format {
             Self::Tsv => "tsv",
             Self::Txt => "txt",
             Self::Parquet => "parquet",
+            Self::Xlsx => "xlsx",
+            Self::Json => "json",
+            Self::Jsonl => "jsonl",
+            Self::Arrow => "arrow",
+            Self::Sqlite => "sqlite",
         }
+    }
+
+    pub fn is_text(self) -> bool {
+        self.is_delimited() || matches!(self, Self::Json | Self::Jsonl)
+    }
+
+    /// Whether the file says each column's type, so that no setting changes how it is read.
+    pub fn is_typed(self) -> bool {
+        matches!(self, Self::Parquet | Self::Arrow)
     }
 
     pub fn is_delimited(self) -> bool {
@@ -62,6 +97,8 @@ pub struct ReadRequest {
     /// A file, a folder or a pattern, relative to the workflow.
     pub path: String,
     pub partitions: Vec<String>,
+    /// The sheets of each workbook, where `*` means all. With none, the first is read.
+    pub sheets: Vec<String>,
     pub options: ReadOptions,
     /// The path is an Output's, so it is never a pattern and need not exist.
     pub is_target: bool,
@@ -78,10 +115,22 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<DecimalMark>,
     pub null_values: Vec<String>,
+    pub sheet: Option<String>,
+    pub range: Option<String>,
+    pub table: Option<String>,
     /// Columns whose cells are wanted as they stand in the file.
     pub text_columns: Vec<String>,
+    /// Those of them that will become numbers, each with any decimal mark of its own.
+    pub number_columns: BTreeMap<String, Option<DecimalMark>>,
     /// Wants every cell as it stands, and every column, even one with no name and no values.
     pub all_text: bool,
+}
+
+impl ReadOptions {
+    #[inline]
+    pub fn is_null(&self, cell: &str) -> bool {
+        self.null_values.iter().any(|null| null.trim() == cell.trim())
+    }
 }
 
 /// How a text file is laid out, beyond its separator. A file that is added to keeps its style.
@@ -102,6 +151,8 @@ pub struct Loaded {
     pub style: TextStyle,
     /// The values found for settings that were left open.
     pub detected: BTreeMap<String, String>,
+    /// The values that the file offers for a setting, such as its sheets.
+    pub choices: BTreeMap<String, Vec<String>>,
 }
 
 /// The files that a path means.
@@ -120,6 +171,7 @@ pub struct SourceFile {
     pub name: String,
     /// The `key=value` folders on that path. An empty value is null.
     pub partition: IndexMap<String, String>,
+    pub format: Format,
     pub table: Hash,
     pub loaded: Loaded,
 }
@@ -130,9 +182,44 @@ pub struct WriteRequest {
     pub format: Format,
     pub delimiter: Option<u8>,
     pub style: TextStyle,
+    pub sheet: Option<String>,
+    pub drop_other_sheets: bool,
+    pub table: Option<TableWrite>,
     /// The columns that become folders.
     pub partition_by: Vec<String>,
     pub lifecycle_days: Option<u32>,
     /// How the target was read to be added to. It must not change before it is replaced.
     pub merged_with: Option<ReadRequest>,
+}
+
+/// A table of a database, which matches rows by itself.
+#[derive(Clone, Debug)]
+pub struct TableWrite {
+    pub name: String,
+    pub keeps_rows: bool,
+    /// With none, rows are only added.
+    pub key: Vec<String>,
+    pub deletes_missing: bool,
+}
+
+impl WriteRequest {
+    pub fn sheet_name(&self) -> &str {
+        self.sheet.as_deref().unwrap_or("Sheet1")
+    }
+
+    /// Whether they write different sheets of a workbook, or different tables of a database.
+    pub fn can_share_file_with(&self, other: &Self) -> bool {
+        let part = |request: &Self| match &request.table {
+            Some(table) => Some(table.name.to_lowercase()),
+            None => (request.format == Format::Xlsx && request.partition_by.is_empty())
+                .then(|| request.sheet_name().to_lowercase()),
+        };
+        self.format == other.format && part(self).zip(part(other)).is_some_and(|(mine, theirs)| mine != theirs)
+    }
+}
+
+impl SourceFile {
+    pub fn sheet(&self) -> Option<&str> {
+        self.loaded.detected.get("sheet").map(String::as_str)
+    }
 }

@@ -17,7 +17,7 @@ mod window;
 pub use aggregate::{Accumulator, Aggregate, Overflow};
 pub use convert::{Conversion, ConversionSurvey, OnError, TypeOverride, TypeRule};
 pub use expr::{Arithmetic, Cast, Comparison, Expr, ExprKind, Function, Kernel, Misfit, Reason, Scalar, Trouble};
-pub use io::{Format, Loaded, ReadOptions, ReadRequest, SourceFile, SourceFiles, TextStyle, WriteRequest};
+pub use io::{Format, Loaded, ReadOptions, ReadRequest, SourceFile, SourceFiles, TableWrite, TextStyle, WriteRequest};
 pub use notice::{Level, Notice, Result, Span, counted, grouped, quoted, quoted_list};
 pub use operator::{Check, Hash, JoinKey, Keep, Measure, Op, OpId, OpKind};
 pub use patterns::{JoinKind, Matching, formula_warning};

@@ -40,6 +40,9 @@ pub struct Notice {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub hint: Option<String>,
+    /// The values that the setting could have, such as the sheets that there are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub span: Option<Span>,
@@ -69,6 +72,7 @@ impl Notice {
             column: None,
             example: None,
             hint: None,
+            choices: Vec::new(),
             span: None,
         })
     }
@@ -118,6 +122,11 @@ impl Notice {
 
     pub fn hint(mut self: Box<Self>, hint: impl Into<String>) -> Box<Self> {
         self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn choices(mut self: Box<Self>, choices: &[String]) -> Box<Self> {
+        self.choices = choices.to_vec();
         self
     }
 

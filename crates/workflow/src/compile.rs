@@ -57,6 +57,7 @@ pub fn compile(graph: &Graph, wanted: &[usize], data: &dyn Data) -> Result<Compi
                     planned = Planned {
                         notices: [planned.notices, vec![*fault]].concat(),
                         detected: planned.detected,
+                        choices: planned.choices,
                         ..Planned::default()
                     }
                 }

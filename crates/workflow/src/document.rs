@@ -65,6 +65,14 @@ pub struct Edge {
     pub to: String,
 }
 
+/// A larger JSON file is taken for data without being opened.
+const LARGEST: u64 = 64 << 20;
+
+/// Notepad saves UTF-8 with a byte-order mark.
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
 impl Workflow {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         Self::from_json(Self::json(bytes)?)
@@ -72,8 +80,7 @@ impl Workflow {
 
     /// A file's JSON, before it is known to be a workflow.
     pub fn json(bytes: &[u8]) -> Result<Json> {
-        // Notepad saves UTF-8 with a byte-order mark.
-        serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)).map_err(|fault| {
+        serde_json::from_slice(without_mark(bytes)).map_err(|fault| {
             Notice::error("workflow.not_json", format!("The workflow is not valid JSON: {fault}."))
                 .hint("Mend the file at that place.")
         })
@@ -105,6 +112,18 @@ impl Workflow {
     /// Whether some JSON is meant as a workflow rather than as data.
     pub fn is_meant(json: &Json) -> bool {
         json.get("version").is_some() && json.get("nodes").is_some()
+    }
+
+    /// Whether this is a workflow's file, as against JSON data. Only its top level is looked into.
+    pub fn is_at(path: &std::path::Path) -> bool {
+        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let is_meant = |bytes: Vec<u8>| {
+            serde_json::from_slice::<IndexMap<String, serde::de::IgnoredAny>>(without_mark(&bytes))
+                .is_ok_and(|keys| keys.contains_key("version") && keys.contains_key("nodes"))
+        };
+        is_json
+            && path.metadata().is_ok_and(|about| about.is_file() && about.len() <= LARGEST)
+            && std::fs::read(path).is_ok_and(is_meant)
     }
 
     /// A workflow that only reads one file.

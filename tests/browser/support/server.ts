@@ -73,7 +73,7 @@ export class Server {
     return execFileSync(binary(), args, { cwd: this.folder, env: this.env, encoding: "utf8", stdio: "pipe" });
   }
 
-  write(path: string, text: string) {
+  write(path: string, text: string | Buffer) {
     mkdirSync(dirname(join(this.folder, path)), { recursive: true });
     writeFileSync(join(this.folder, path), text);
   }

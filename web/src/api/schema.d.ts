@@ -279,6 +279,10 @@ export interface components {
             detected: {
                 [key: string]: string;
             };
+            /** @description The values that the data offers for a setting, such as the sheets of a workbook. */
+            choices: {
+                [key: string]: string[];
+            };
         };
         /** @description A column as users see it. */
         Column: {
@@ -349,6 +353,8 @@ export interface components {
             example?: string;
             /** @description What to do about it. */
             hint?: string;
+            /** @description The values that the setting could have, such as the sheets that there are. */
+            choices?: string[];
             span?: components["schemas"]["Span"];
         };
         /** @enum {string} */

@@ -19,6 +19,7 @@ export interface Analysis {
   inputColumns: (node: string, port: string) => Column[] | undefined;
   outputColumns: (node: string, port: string) => Column[] | undefined;
   detected: (node: string, setting: string) => string | undefined;
+  choices: (node: string, setting: string) => string[] | undefined;
   rowsAt: (node: string, port: string) => number | undefined;
   /** The counts may be out of date: new ones are on their way. */
   counting: boolean;
@@ -70,6 +71,7 @@ export function AnalysisProvider({ catalogue, children }: { catalogue: NodeInfo[
       outputColumns: (node, port) =>
         own(check?.nodes, node)?.outputs.find(({ name }) => name === port)?.columns,
       detected: (node, setting) => own(own(check?.nodes, node)?.detected, setting),
+      choices: (node, setting) => own(own(check?.nodes, node)?.choices, setting),
       rowsAt: (node, port) => (countFailed ? undefined : own(own(counts?.nodes, node)?.ports, port)?.rows),
       counting,
       notices: notices ?? [],

@@ -12,6 +12,7 @@ import { ColumnControl, ColumnListControl } from "./columnControls";
 import type { ControlProps } from "./controlProps";
 import { InputCountControl } from "./InputCountControl";
 import { ObjectListControl } from "./ObjectListControl";
+import { SheetsControl } from "./SheetsControl";
 import { optionsOf, type Setting } from "./schema";
 import { TableNamesControl } from "./TableNamesControl";
 import { InputPathControl, TextControl, TextListControl } from "./textControls";
@@ -23,6 +24,7 @@ function controlFor({ name, schema }: Setting) {
   if (widget === "type-override") return OverrideControl;
   if (widget === "formula" || widget === "sql") return FormulaControl;
   if (widget === "condition") return ConditionControl;
+  if (widget === "sheets") return SheetsControl;
   if (widget === "table-names") return TableNamesControl;
   if (schema["x-column"]) return schema.type === "array" ? ColumnListControl : ColumnControl;
   if (optionsOf(schema)) return EnumControl;

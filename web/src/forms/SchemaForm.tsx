@@ -31,9 +31,12 @@ export function changeSetting(
 
 export function SchemaForm({ node, settings, notices }: FormProps) {
   const values = node.config ?? {};
+  const { detected } = useAnalysis();
   const noticesAt = (name: string) => notices.filter((notice) => notice.setting === name);
   const shown = settings.filter(
-    (setting) => isShown(setting, settings, values) || noticesAt(setting.name).length > 0,
+    (setting) =>
+      isShown(setting, settings, values, (name) => detected(node.id, name)) ||
+      noticesAt(setting.name).length > 0,
   );
   const advanced = shown.filter(({ schema }) => schema["x-advanced"]);
   const field = (setting: Setting) => (
@@ -78,7 +81,7 @@ interface FieldProps {
 
 function Field({ node, setting, notices }: FieldProps) {
   const id = useId();
-  const { detected } = useAnalysis();
+  const { detected, choices } = useAnalysis();
   const { name, schema } = setting;
   const label = schema.title ?? name;
   const value = node.config?.[name];
@@ -96,6 +99,7 @@ function Field({ node, setting, notices }: FieldProps) {
         path={name}
         value={value}
         detected={detected(node.id, name)}
+        offered={choices(node.id, name) ?? notices.find((notice) => notice.choices)?.choices}
         onChange={(next, typing) => changeSetting(node, setting, next, typing)}
       />
       {help && <Help text={help} />}

@@ -15,6 +15,8 @@ export interface ControlProps {
   earlierNames?: string[];
   /** What the server worked out for a setting left blank. */
   detected?: string;
+  /** The values that the data offers, such as the sheets of a workbook. */
+  offered?: string[];
   /** `typing` marks a keystroke, so that a burst of them is one undo step. */
   onChange: (value: unknown, typing?: boolean) => void;
 }

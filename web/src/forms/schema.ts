@@ -3,7 +3,7 @@ import { sameJson, withKey } from "../graph/records";
 
 /** The part of JSON Schema that the server writes settings in, with its hints for forms. */
 export interface Schema {
-  type?: string;
+  type?: string | string[];
   title?: string;
   description?: string;
   default?: unknown;
@@ -75,11 +75,18 @@ export function optionsOf(schema: Schema): Option[] | undefined {
 }
 
 /** A setting that does not apply is hidden, unless it has a value that the user may need to clear. */
-export function isShown({ name, schema }: Setting, settings: Setting[], values: Values): boolean {
+export function isShown(
+  { name, schema }: Setting,
+  settings: Setting[],
+  values: Values,
+  detected?: (setting: string) => string | undefined,
+): boolean {
   const condition = schema["x-when"];
   if (!condition || values[name] !== undefined) return true;
   const other = settings.find((setting) => setting.name === condition.setting);
-  return condition.is.includes(values[condition.setting] ?? other?.schema.default);
+  const value = values[condition.setting] ?? detected?.(condition.setting) ?? other?.schema.default;
+  // A file's format is unknown until it has a name, and the first that it could be is the likeliest.
+  return condition.is.includes(value ?? (detected && other && optionsOf(other.schema)?.[0]?.value));
 }
 
 /** A list entry with one part changed, less any parts that the change leaves with no meaning. */

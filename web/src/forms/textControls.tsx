@@ -43,18 +43,15 @@ function TextInput({ id, setting: { schema }, value, detected, onChange }: Contr
 }
 
 export function TextControl(props: ControlProps) {
-  const suggestions = props.setting.schema["x-suggestions"];
+  const offered = props.offered?.length ? props.offered.map((value) => ({ value, label: value })) : undefined;
+  const suggestions = offered ?? props.setting.schema["x-suggestions"];
+  const listName = offered ? "Choices" : "Usual values";
   return (
     <div className="input input-group">
       <TextInput {...props} />
       {suggestions && (
-        <Picker
-          label="Usual values"
-          choices={suggestions}
-          chosen={[asText(props.value)]}
-          onPick={props.onChange}
-        >
-          <IconButton icon={ChevronDown} label={`Usual values for ${props.label}`} />
+        <Picker label={listName} choices={suggestions} chosen={[asText(props.value)]} onPick={props.onChange}>
+          <IconButton icon={ChevronDown} label={`${listName} for ${props.label}`} />
         </Picker>
       )}
     </div>

@@ -16,12 +16,11 @@ const CELLS_AT_A_TIME: u64 = 1 << 20;
 
 pub async fn show(arguments: Show) -> std::result::Result<(), Exit> {
     let file = &arguments.file;
-    let is_json = file.is_file() && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let json = if is_json { Some(Workflow::json(&read_file(file)?)?).filter(Workflow::is_meant) } else { None };
-    let is_data = json.is_none();
-    let setup = match json {
-        Some(json) => Setup::new(Workflow::from_json(json)?, file.parent(), &arguments.work)?,
-        None => Setup::new(Workflow::reading(&file.to_string_lossy()), None, &arguments.work)?,
+    let is_data = !Workflow::is_at(file);
+    let setup = if is_data {
+        Setup::new(Workflow::reading(&file.to_string_lossy()), None, &arguments.work)?
+    } else {
+        Setup::new(Workflow::from_json(Workflow::json(&read_file(file)?)?)?, file.parent(), &arguments.work)?
     };
     let port = match &arguments.port {
         Some(name) => name.split_once('.').map_or(PortName { node: name.clone(), port: None }, |(node, port)| {

@@ -173,7 +173,7 @@ fn outputs_already_replaced_are_put_back_when_a_later_one_cannot_be() {
         .map(|name| Staged::new(scope.resolve(name).unwrap(), name, false).unwrap());
     staged.iter().for_each(|output| fs::write(output.path(), "new").unwrap());
     desk.write("third.csv/in-the-way", "");
-    assert_eq!(Staging(staged.into()).commit().unwrap_err().code, "file.cannot_write");
+    assert_eq!(Staging(staged.into()).commit_before(None).unwrap_err().code, "file.cannot_write");
     assert_eq!(desk.read("first.csv"), "old");
     assert_eq!(desk.files(), ["first.csv", "third.csv", "third.csv/in-the-way"]);
 }
@@ -191,4 +191,22 @@ fn a_huge_or_deep_formula_is_refused_and_does_not_crash() {
     }
     desk.node("f", "formula", &["a"], json!({"columns": [{"name": "x", "expression": nested("", " + n", 190)}]}));
     assert_eq!(desk.json(&["show", "flow.json", "f"])["rows"], json!([["1", "191"]]));
+}
+
+#[test]
+fn a_change_that_is_only_in_sqlites_log_is_not_hidden_by_the_cache() {
+    let desk = Desk::new();
+    let other_program = rusqlite::Connection::open(desk.path("a.db")).unwrap();
+    other_program.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (n); INSERT INTO t VALUES (1)").unwrap();
+    assert_eq!(desk.ok(&["show", "a.db", "--format", "csv"]), "n\n1\n");
+    other_program.execute("UPDATE t SET n = 2", []).unwrap();
+    assert_eq!(desk.ok(&["show", "a.db", "--format", "csv"]), "n\n2\n");
+}
+
+#[test]
+fn more_rows_than_a_sheet_holds_are_refused() {
+    let desk = copying(&format!("n\n{}", "\"\"\n".repeat(1 << 20)), json!({"path": "b.xlsx"}));
+    let refused = desk.call(&["run", "flow.json"]);
+    assert!(refused.status == Some(1) && refused.err.contains("1,048,575 rows"), "{}", refused.err);
+    assert!(!desk.path("b.xlsx").exists());
 }

@@ -75,6 +75,18 @@ impl Sample {
             cells.clear();
             if rows.len() < SAMPLE_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        Self::measured(delimiter, rows)
+    }
+
+    /// From rows that are already split: those that are not blank, each with its number.
+    pub fn of_rows(rows: impl Iterator<Item = (u64, Vec<String>)>) -> Self {
+        let mut next = 0;
+        let row =
+            |(line, cells)| SampleRow { line, cells, follows_blank: line > std::mem::replace(&mut next, line + 1) };
+        Self::measured(b'\t', rows.take(SAMPLE_ROWS).map(row).collect())
+    }
+
+    fn measured(delimiter: u8, rows: Vec<SampleRow>) -> Self {
         let mut sample = Self { delimiter, rows, width: 1 };
         let widths = sample.rows.iter().map(|row| row.cells.len()).filter(|width| *width > 1);
         sample.width = widths.max_by_key(|width| (sample.rows_of(*width), *width)).unwrap_or(1);

@@ -2,11 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use rowloom_plan::{Format, Notice, ReadOptions, Result, TextStyle, counted, names, quoted, quoted_list};
+use rowloom_plan::{Format, Notice, ReadOptions, Result, TextStyle, counted};
 
 use super::dialect::Sample;
 use super::split::{OpenQuote, split};
 use super::text::{Fault, FaultKind, Text};
+use crate::layout;
 
 const SAMPLE_BYTES: usize = 64 << 10;
 
@@ -91,14 +92,7 @@ impl Header {
             (self.skipped, self.lines) = (self.skipped + 1, self.lines + 1);
         }
         if self.skipped > 0 {
-            let first = first.unwrap_or_default();
-            let message =
-                format!("Skipped {} above the table, starting with {}.", counted(self.skipped, "line"), quoted(&first));
-            let notice =
-                if certain { Notice::info("source.title", message) } else { Notice::warning("source.title", message) };
-            self.notices.push(
-                *notice.setting("skip_rows").example(&first).hint("If the table starts elsewhere, set skip_rows."),
-            );
+            self.notices.push(layout::skipped_title(self.skipped, "line", &first.unwrap_or_default(), certain));
         }
         Ok(())
     }
@@ -144,16 +138,9 @@ impl Header {
 
     fn name_columns(&mut self, cells: Vec<String>) {
         self.unnamed = cells.iter().map(|cell| cell.trim().is_empty()).collect();
-        let written = names::of_header(&cells);
-        self.names = names::make_distinct(written.clone(), "");
-        let renamed: Vec<&String> =
-            self.names.iter().zip(&written).filter(|(now, was)| now != was).map(|(now, _)| now).collect();
-        if !renamed.is_empty() {
-            self.notices.push(*Notice::info(
-                "source.repeated_header",
-                format!("Repeated column names became {}.", quoted_list(renamed)),
-            ));
-        }
+        let repeats;
+        (self.names, repeats) = layout::column_names(&cells);
+        self.notices.extend(repeats);
         // A header of nothing but quoted blanks still makes a table.
         if self.unnamed.iter().all(|unnamed| *unnamed) {
             self.unnamed.fill(false);

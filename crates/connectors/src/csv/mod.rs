@@ -8,5 +8,7 @@ mod split;
 mod text;
 mod write;
 
+pub use dialect::Sample;
 pub use read::read;
+pub use text::Text;
 pub use write::{CsvFormatter, CsvWriter};

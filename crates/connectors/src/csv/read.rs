@@ -10,14 +10,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use rowloom_plan::cell::{Conventions, Evidence, Reading};
-use rowloom_plan::{DataType, Field, Format, Loaded, Notice, ReadOptions, Result, counted, quoted};
+use rowloom_plan::{DataType, Field, Format, Loaded, Notice, ReadOptions, Result, counted};
 
 use super::column::ColumnCells;
 use super::header::Header;
 use super::split::{OpenQuote, Span, split};
 use super::text::{Fault, FaultKind, Text};
-use crate::Monitor;
 use crate::table::{Blocks, Chunk, TableWriter};
+use crate::{Monitor, layout};
 
 /// Small enough that a piece and its cells stay in a core's own cache.
 const PIECE_BYTES: usize = 512 << 10;
@@ -84,6 +84,7 @@ pub fn read(
         detected,
         style: header.style,
         rewriting_loses: header.rewriting_loses.clone(),
+        ..Loaded::default()
     };
     Ok((loaded, pieces.iter().map(chunk).collect()))
 }
@@ -205,9 +206,7 @@ impl Reader<'_> {
         spans.clear();
         spans.extend(cells.chunks_exact(self.header.names.len()).map(|row| row[index]));
         if !self.options.null_values.is_empty() {
-            let is_null = |span: &&mut Span| {
-                self.options.null_values.iter().any(|null| null.trim().as_bytes() == span.bytes(text).trim_ascii())
-            };
+            let is_null = |span: &&mut Span| self.options.is_null(span.text(text));
             spans.iter_mut().filter(is_null).for_each(|span| *span = Span::default());
         }
         ColumnCells { text, spans }
@@ -267,36 +266,19 @@ fn row_notices(pieces: &[Piece], mut lines: u64) -> Vec<Notice> {
         short.add(piece.short.count, lines + piece.short.first_line + 1);
         lines += piece.lines;
     }
-    let blank = (blank.count > 0).then(|| {
-        Notice::info(
-            "source.blank_rows",
-            format!("Skipped {}, the first on line {}.", counted(blank.count, "blank row"), blank.first_line),
-        )
-    });
+    let blank = layout::skipped_blanks(blank.count, "line", blank.first_line);
     let short = (short.count > 0).then(|| {
         let message =
             format!("Padded {} with nulls, the first on line {}.", counted(short.count, "short row"), short.first_line);
         Notice::warning("source.short_rows", message)
             .hint("Check that no cell is missing from the middle of a row, and that the file is complete.")
     });
-    let is_total = |label: &&String| {
-        ["total", "totals", "grand total", "sum"].contains(&label.trim().trim_end_matches(':').to_lowercase().as_str())
-    };
-    let total = pieces.iter().rev().find_map(|piece| piece.last_label.as_ref()).filter(is_total).map(|label| {
-        let message = format!("The last row starts with {}. It is read as a row like any other.", quoted(label));
-        Notice::info("source.total_row", message)
-            .example(label)
-            .hint("If it adds up the rows above it, take it out, or they count twice.")
-    });
-    blank.into_iter().chain(short).chain(total).map(|notice| *notice).collect()
+    let total = pieces.iter().rev().find_map(|piece| piece.last_label.as_deref()).and_then(layout::total_row);
+    blank.into_iter().chain(short.map(|notice| *notice)).chain(total).collect()
 }
 
 fn detected(header: &Header, conventions: &Conventions) -> BTreeMap<String, String> {
-    let found = [
-        ("delimiter", Some(char::from(header.delimiter).to_string())),
-        ("skip_rows", Some(header.skipped.to_string())),
-        ("decimal_mark", conventions.mark.map(|mark| char::from(mark.symbol()).to_string())),
-        ("date_order", conventions.order.map(|order| order.name().to_owned())),
-    ];
-    found.into_iter().filter_map(|(setting, value)| Some((setting.to_owned(), value?))).collect()
+    let found =
+        [("delimiter".into(), char::from(header.delimiter).into()), ("skip_rows".into(), header.skipped.to_string())];
+    layout::detected(conventions).chain(found).collect()
 }

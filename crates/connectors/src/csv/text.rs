@@ -6,6 +6,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
+use flate2::bufread::MultiGzDecoder;
 use rowloom_plan::{Notice, Result, quoted};
 
 use super::split::{count_breaks, last_row_end};
@@ -80,7 +81,7 @@ impl Fault {
 }
 
 pub struct Text {
-    reader: DecodingReader<BufReader<File>>,
+    reader: DecodingReader<Box<dyn BufRead + Send>>,
     /// Read, but not yet handed out.
     pending: Vec<u8>,
     ended: bool,
@@ -99,6 +100,12 @@ impl Text {
             })
         })?;
         let mut file = BufReader::with_capacity(64 << 10, File::open(path).map_err(unreadable)?);
+        let is_gzip = file.fill_buf().map_err(unreadable)?.starts_with(&[0x1f, 0x8b]);
+        let mut file: Box<dyn BufRead + Send> = if is_gzip {
+            Box::new(BufReader::with_capacity(64 << 10, MultiGzDecoder::new(file)))
+        } else {
+            Box::new(file)
+        };
         let marked = Encoding::for_bom(file.fill_buf().map_err(unreadable)?).map(|(encoding, _)| encoding);
         Ok(Self {
             reader: DecodingReader::new(file, encoding.new_decoder()),
@@ -123,6 +130,13 @@ impl Text {
             }
         }
         Ok((&self.pending, self.ended))
+    }
+
+    pub fn whole(mut self) -> Result<String> {
+        while !self.ended {
+            self.peek(self.pending.len() * 2 + (64 << 10)).map_err(|fault| fault.after(0))?;
+        }
+        String::from_utf8(self.pending).map_err(Notice::internal)
     }
 
     pub fn skip_bytes(&mut self, count: usize) {

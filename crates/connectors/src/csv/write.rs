@@ -1,6 +1,5 @@
 //! Writing CSV. Batches are formatted on all cores, and written in order.
 
-use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,8 +10,8 @@ use rowloom_plan::cell::text_form;
 use rowloom_plan::{DataType, Field, Format, Result, TextStyle, Value, WriteRequest};
 use wide::u8x16;
 
-use crate::files::{DurableFile, cannot};
 use crate::table::append_word;
+use crate::text_file::TextFile;
 use crate::{Cells, Step, Writer};
 
 /// So many cells are written out at a time, which keeps them in the core's own cache.
@@ -218,31 +217,25 @@ impl CsvFormatter {
 
 pub struct CsvWriter {
     formatter: CsvFormatter,
-    file: DurableFile,
-    name: String,
+    file: TextFile,
 }
 
 impl CsvWriter {
-    pub fn new(file: DurableFile, request: &WriteRequest, fields: &[Field]) -> Result<Self> {
+    pub fn new(file: TextFile, request: &WriteRequest, fields: &[Field]) -> Result<Self> {
         let delimiter = request.delimiter.unwrap_or(if request.format == Format::Tsv { b'\t' } else { b',' });
-        let writer =
-            Self { formatter: CsvFormatter::new(fields, delimiter, request.style), file, name: request.path.clone() };
-        writer.write(&writer.formatter.header())?;
-        Ok(writer)
-    }
-
-    fn write(&self, text: &[u8]) -> Result<()> {
-        self.file.clone().write_all(text).map_err(cannot("write", &self.name))
+        let formatter = CsvFormatter::new(fields, delimiter, request.style);
+        file.write_text(formatter.header())?;
+        Ok(Self { formatter, file })
     }
 }
 
 impl Writer for CsvWriter {
     fn prepare(self: Arc<Self>, columns: Vec<Column>) -> Result<Step> {
-        let text = self.formatter.rows(&columns);
-        Ok(Box::new(move || self.write(&text)))
+        let packed = self.file.pack(self.formatter.rows(&columns))?;
+        Ok(Box::new(move || self.file.write(packed)))
     }
 
     fn finish(&self) -> Result<()> {
-        self.file.finish().map_err(cannot("write", &self.name))
+        self.file.finish()
     }
 }

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::{SafePath, Scope, cannot};
 use crate::partitioned::NULL_PARTITION;
 
+#[derive(Clone)]
 pub struct FoundFile {
     pub path: SafePath,
     /// The path below the folder, or else the file's name.
@@ -80,7 +81,8 @@ impl<'a> Selection<'a> {
             (Some((glob, _)), ..) => glob.is_match(below),
             (None, Some(set), Some(named)) => set == named || (set.is_delimited() && named.is_delimited()),
             (None, Some(_), None) => !slashed(below).rsplit('/').next().is_some_and(|name| name.starts_with('_')),
-            (None, None, named) => named.is_some(),
+            // Windows leaves a Thumbs.db in many folders.
+            (None, None, named) => named.is_some_and(|format| format != Format::Sqlite),
         }
     }
 
@@ -97,9 +99,11 @@ impl<'a> Selection<'a> {
             });
         }
         let (mut files, mut passed_over) = if self.root.is_dir() { self.walk(scope)? } else { Default::default() };
-        // Among other data, a .txt file is most likely a note.
-        if self.pattern.is_none() && files.iter().any(|file| file.format != Format::Txt) {
-            passed_over.extend(files.extract_if(.., |file| file.format == Format::Txt).map(|file| file.name));
+        // Among other data, a .txt file is most likely a note, and a .json file a description.
+        for aside in [Format::Txt, Format::Json] {
+            if self.pattern.is_none() && files.iter().any(|file| file.format != aside) {
+                passed_over.extend(files.extract_if(.., |file| file.format == aside).map(|file| file.name));
+            }
         }
         let empty: Vec<String> = files.extract_if(.., |file| is_empty(file)).map(|file| file.name).collect();
         if files.is_empty() && !self.request.is_target {

@@ -89,7 +89,7 @@ impl Staged {
     }
 
     pub fn commit(self) -> Result<()> {
-        Staging(vec![self]).commit()
+        Staging(vec![self]).commit_before(None)
     }
 
     /// Chooses another name in the same folder.
@@ -136,25 +136,22 @@ impl Drop for Staged {
 pub struct Staging(pub Vec<Staged>);
 
 impl Staging {
-    /// Puts every output in place. If one cannot be, those before it are put back.
-    pub fn commit(self) -> Result<()> {
+    /// Puts every output in place, and then does the `last` step. If any of that fails, the outputs are put back.
+    pub fn commit_before(self, last: Option<&dyn Fn() -> Result<()>>) -> Result<()> {
         let mut replaced: Vec<Option<PathBuf>> = Vec::new();
-        let mut outcome = Ok(());
-        for (place, output) in self.0.iter().enumerate() {
-            match output.swap_in(place + 1 < self.0.len()) {
-                Ok(old) => replaced.push(old),
-                Err(fault) => {
-                    outcome = Err(cannot("write", &output.name)(fault));
-                    // An old version that cannot be put back is at least not deleted.
-                    replaced = self
-                        .0
-                        .iter()
-                        .zip(replaced)
-                        .map(|(output, old)| output.swap_back(old.as_deref()).ok().and(old))
-                        .collect();
-                    break;
-                }
-            }
+        let swap = |(place, output): (usize, &Staged)| {
+            let keep_old = last.is_some() || place + 1 < self.0.len();
+            output.swap_in(keep_old).map(|old| replaced.push(old)).map_err(cannot("write", &output.name))
+        };
+        let outcome = self.0.iter().enumerate().try_for_each(swap).and_then(|()| last.map_or(Ok(()), |last| last()));
+        if outcome.is_err() {
+            // An old version that cannot be put back is at least not deleted.
+            replaced = self
+                .0
+                .iter()
+                .zip(replaced)
+                .map(|(output, old)| output.swap_back(old.as_deref()).ok().and(old))
+                .collect();
         }
         replaced.iter().flatten().for_each(|old| remove(old));
         outcome

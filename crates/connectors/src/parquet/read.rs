@@ -1,10 +1,8 @@
 //! Columns are decoded by the types in the Parquet schema itself, and never become Polars' own: those would turn
 //! some values into nulls or other values, and refuse zones and extension types.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use polars::prelude::PolarsResult;
@@ -16,13 +14,12 @@ use polars_parquet::read::{
     column_iter_to_arrays, infer_schema, read_metadata,
 };
 use rayon::prelude::*;
-use rowloom_plan::{Field, Loaded, Notice, Result, names, quoted};
+use rowloom_plan::{Loaded, Notice, Result};
 
 use crate::Monitor;
-use crate::import::{Import, Meaning, flattened};
-use crate::table::{Blocks, Chunk, TableWriter};
-
-const CHUNK_ROWS: usize = 16_384;
+use crate::arrow::import::{Meaning, flattened};
+use crate::arrow::store::{Named, store};
+use crate::table::{Chunk, TableWriter};
 
 /// A column at the top of the schema.
 struct Root {
@@ -34,64 +31,22 @@ struct Root {
 }
 
 pub fn read(path: &Path, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {
-    // The decoder trusts its input, and panics on some damaged files.
-    catch_unwind(AssertUnwindSafe(|| read_file(path, table, monitor)))
-        .unwrap_or_else(|_| Err(unreadable("it is damaged, or uses a feature that is not supported")))
-}
-
-fn read_file(path: &Path, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {
     let metadata = read_metadata(&mut File::open(path).map_err(unreadable)?).map_err(unreadable)?;
     let roots = roots(path, &metadata).map_err(unreadable)?;
-    let decode_group = |group: Option<&RowGroupMetadata>| -> PolarsResult<Vec<(String, Box<dyn Array>)>> {
+    let decode_group = |group: Option<&RowGroupMetadata>| -> PolarsResult<Named> {
         let arrays: Vec<_> = roots.par_iter().map(|root| decode(path, root, group)).collect::<PolarsResult<_>>()?;
         Ok(roots.iter().zip(arrays).flat_map(|(root, array)| flattened(root.field.name.to_string(), array)).collect())
     };
-    let (names, empties): (Vec<_>, Vec<_>) = decode_group(None).map_err(unreadable)?.into_iter().unzip();
-    if names.is_empty() {
-        return Err(unreadable("it has no columns"));
-    }
-    let names = names::make_distinct(names, "");
-
-    // Rarely, a value needs a roomier type than its column usually gets, and the file is read again.
-    let mut roomy = HashSet::new();
-    'attempt: loop {
-        let imports: Vec<Import> = empties
-            .iter()
-            .enumerate()
-            .map(|(index, array)| Import::new(array.dtype(), roomy.contains(&index)))
-            .collect();
-        let mut chunks = Vec::new();
-        for group in metadata.row_groups.iter().filter(|group| group.num_rows() > 0) {
-            let columns = decode_group(Some(group)).map_err(unreadable)?;
-            let store = |offset: usize| {
-                let (rows, mut blocks) = (CHUNK_ROWS.min(group.num_rows() - offset), Blocks::default());
-                for (index, ((_, array), import)) in columns.iter().zip(&imports).enumerate() {
-                    let Some(cells) = import.convert(&*array.sliced(offset, rows)) else { return Ok(Err(index)) };
-                    blocks.push_cells(&cells, import.dtype);
-                }
-                Ok(Ok(Chunk { rows, blocks: table.append(&blocks)? }))
-            };
-            for stored in
-                (0..group.num_rows()).into_par_iter().step_by(CHUNK_ROWS).map(store).collect::<Result<Vec<_>>>()?
-            {
-                match stored {
-                    Ok(chunk) => chunks.push(chunk),
-                    Err(column) if roomy.insert(column) => continue 'attempt,
-                    Err(column) => return Err(Notice::internal(format!("column {} fits no type", names[column]))),
-                }
-            }
-            monitor(group.compressed_size() as u64)?;
-        }
-        let fields = names.iter().zip(&imports).map(|(name, import)| Field::new(name, import.dtype)).collect();
-        let notices: Vec<Notice> =
-            names.iter().zip(&imports).filter_map(|(name, import)| import.notice(name)).collect();
-        let nested = roots
-            .iter()
-            .find(|root| root.meaning.is_some() || matches!(root.field.dtype, Arrow::Struct(_) | Arrow::Interval(_)));
-        let lost = nested.map(|root| root.field.name.to_string()).or_else(|| notices.first()?.column.clone());
-        let rewriting_loses = lost.map(|column| format!("the type of column {}", quoted(&column)));
-        return Ok((Loaded { fields, notices, rewriting_loses, ..Loaded::default() }, chunks));
-    }
+    let groups = || {
+        let filled = metadata.row_groups.iter().filter(|group| group.num_rows() > 0);
+        Ok(filled.map(|group| {
+            monitor(group.compressed_size() as u64).and_then(|()| decode_group(Some(group)).map_err(unreadable))
+        }))
+    };
+    let nested = roots
+        .iter()
+        .find(|root| root.meaning.is_some() || matches!(root.field.dtype, Arrow::Struct(_) | Arrow::Interval(_)));
+    store(decode_group(None).map_err(unreadable)?, nested.map(|root| root.field.name.as_str()), groups, table)
 }
 
 fn roots(path: &Path, metadata: &FileMetadata) -> PolarsResult<Vec<Root>> {

@@ -20,6 +20,9 @@ pub(crate) use block::{append_word, word_at};
 
 use crate::Cells;
 
+/// For readers whose files do not suggest a size of their own.
+pub(crate) const CHUNK_ROWS: usize = 16_384;
+
 /// Where a block lies in the file.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {

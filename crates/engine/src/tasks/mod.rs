@@ -104,7 +104,15 @@ pub fn check(work: &Work) -> Checked {
             .enumerate()
             .map(|(index, name)| port(name, compiled.feed(Some((place, index)))))
             .collect();
-        (node.id.clone(), CheckedNode { inputs, outputs, detected: planned.planned.detected.clone() })
+        (
+            node.id.clone(),
+            CheckedNode {
+                inputs,
+                outputs,
+                detected: planned.planned.detected.clone(),
+                choices: planned.planned.choices.clone(),
+            },
+        )
     });
     Checked { nodes: nodes.collect(), notices: work.notices([]) }
 }

@@ -1,6 +1,9 @@
 //! A run: write every output to a temporary place, and replace the real ones only if all went well.
 
-use rowloom_connectors::files::{Staged, Staging};
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use rowloom_connectors::{Destination, Destinations};
 use rowloom_nodes::Sink;
 use rowloom_plan::{Notice, Result, quoted};
 
@@ -22,26 +25,28 @@ fn write_outputs(work: &Work) -> Outcome<Report> {
         .filter_map(|(node, compiled)| Some((&*node.id, compiled.planned.sink.as_ref()?)))
         .collect();
     let mut goals: Vec<Goal> = work.results().into_iter().map(Goal::Count).collect();
-    let mut targets = Vec::new();
-    let (mut staged, mut writers) = (Staging::default(), Vec::new());
-    for (node, Sink { written, request, .. }) in &sinks {
-        let at_node = |fault: Box<Notice>| fault.at(node);
-        let fields = &compiled.plan[*written].fields;
-        let output =
-            Staged::new(session.scope.resolve(&request.path)?, &request.path, !request.partition_by.is_empty())
-                .map_err(at_node)?;
-        session.control.announce(Event::Staged(output.path().to_owned()));
-        let writer = rowloom_connectors::writer(&output, request, fields).map_err(at_node)?;
-        targets.push(output.target().clone());
-        staged.0.push(output);
-        writers.push(writer.clone());
-        let message = format!("Writing {}", request.path);
-        goals.push(
-            Goal::stream(*written, (0..fields.len()).collect(), message, move |columns| {
-                writer.clone().prepare(columns)
-            })
-            .for_node(node),
-        );
+    // Several Outputs may fill the sheets or tables of one file.
+    let mut files: IndexMap<PathBuf, Vec<(&str, &Sink)>> = IndexMap::new();
+    for (node, sink) in &sinks {
+        files.entry(session.scope.resolve(&sink.request.path)?.to_path_buf()).or_default().push((node, sink));
+    }
+    let (mut destinations, mut writers) = (Destinations::default(), Vec::new());
+    for (target, outputs) in &files {
+        let requests: Vec<_> = outputs.iter().map(|(_, sink)| &sink.request).collect();
+        let destination =
+            Destination::new(session.scope.resolve(target)?, &requests).map_err(|fault| fault.at(outputs[0].0))?;
+        destination.temporary().inspect(|path| session.control.announce(Event::Staged(path.to_path_buf())));
+        for (node, sink) in outputs {
+            let fields = &compiled.plan[sink.written].fields;
+            let writer = destination.writer(&sink.request, fields).map_err(|fault| fault.at(node))?;
+            writers.push((node, sink, writer.clone()));
+            let (columns, message) = ((0..fields.len()).collect(), format!("Writing {}", sink.request.path));
+            goals.push(
+                Goal::stream(sink.written, columns, message, move |columns| writer.clone().prepare(columns))
+                    .for_node(node),
+            );
+        }
+        destinations.0.push(destination);
     }
 
     let mut query = work.query();
@@ -50,21 +55,19 @@ fn write_outputs(work: &Work) -> Outcome<Report> {
     if notices.iter().any(Notice::is_error) {
         return Err(Failure { notices });
     }
-    for ((node, sink), writer) in sinks.iter().zip(writers) {
+    for (node, sink, writer) in writers {
         writer.finish().map_err(|fault| fault.at(node))?;
+        notices.extend(writer.notices().into_iter().map(|notice| *Box::new(notice).at(node)));
         require_unchanged(work, sink).map_err(|fault| fault.at(node))?;
     }
 
     session.control.checkpoint()?;
     session.control.announce(Event::Committing);
-    staged.commit()?;
-    for ((node, sink), target) in sinks.iter().zip(&targets) {
-        notices.extend(
-            sink.request
-                .lifecycle_days
-                .and_then(|days| lifecycle::record(target, days).err())
-                .map(|notice| *notice.at(node)),
-        );
+    destinations.commit()?;
+    for (node, Sink { request, .. }) in &sinks {
+        let record =
+            |days| session.scope.resolve(&request.path).and_then(|target| lifecycle::record(&target, days)).err();
+        notices.extend(request.lifecycle_days.and_then(record).map(|notice| *notice.at(node)));
     }
     if sinks.is_empty() {
         notices.push(

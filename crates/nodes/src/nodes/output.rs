@@ -1,5 +1,5 @@
 use rowloom_plan::cell::Conventions;
-use rowloom_plan::{Format, OpId, Result, TextStyle, WriteRequest};
+use rowloom_plan::{Format, OpId, Result, TableWrite, TextStyle, WriteRequest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::{Configured, Context, Example, Ports, Sink};
 
 /// Writes a table to a file.
 ///
-/// Nothing is replaced until the whole run has succeeded. CSV is written as UTF-8.
+/// Nothing is replaced until the whole run has succeeded. It writes CSV, xlsx, JSON, Parquet, Arrow and SQLite.
 #[derive(Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["path"]))]
@@ -18,6 +18,16 @@ pub struct Output {
     /// The file to write, relative to the workflow. Missing folders are made.
     #[schemars(title = "File", extend("x-widget" = "output-path"))]
     path: String,
+    /// The name of the sheet. Outputs with the same path and different sheets make one workbook.
+    #[serde(deserialize_with = "crate::node::as_text")]
+    #[schemars(with = "Option<String>", extend("x-when" = {"setting": "format", "is": ["xlsx"]}))]
+    sheet: Option<String>,
+    /// The table of the database. Outputs with the same path and different tables are written in one transaction.
+    #[schemars(extend("x-when" = {"setting": "format", "is": ["sqlite"]}))]
+    table: String,
+    /// Replaces a workbook even if it has sheets that this workflow does not write. They are lost.
+    #[schemars(extend("x-advanced" = true, "x-when" = {"setting": "format", "is": ["xlsx"]}))]
+    drop_other_sheets: bool,
     /// What becomes of the rows that the file already holds.
     #[schemars(title = "If it exists")]
     mode: Mode,
@@ -28,12 +38,12 @@ pub struct Output {
     #[schemars(title = "Allow an empty input", extend("x-when" = {"setting": "mode", "is": ["sync"]}))]
     allow_empty: bool,
     /// The character between cells: a comma, or a tab in TSV, unless set or the file being added to has another.
-    #[schemars(title = "Separator", extend("x-advanced" = true, "x-suggestions" = [
+    #[schemars(title = "Separator", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt"]}, "x-advanced" = true, "x-suggestions" = [
         {"value": ",", "label": "Comma"}, {"value": ";", "label": "Semicolon"},
         {"value": "\t", "label": "Tab"}, {"value": "|", "label": "Pipe"}]))]
     delimiter: Option<String>,
     /// Writes text such as `=A1` to CSV as it is. Otherwise it gets a leading `'`, so that a spreadsheet does not run it.
-    #[schemars(title = "Leave formula-like text as it is", extend("x-advanced" = true))]
+    #[schemars(title = "Leave formula-like text as it is", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt"]}, "x-advanced" = true))]
     verbatim: bool,
     /// Makes the path a folder, with a subfolder such as `year=2026` for each value of these columns.
     #[schemars(extend("x-column" = "in", "x-advanced" = true))]
@@ -89,6 +99,10 @@ impl Configured for Output {
         let mut shown = context.with_overrides(context.input(0), &Conventions::default())?;
         let chosen = Format::choose(self.format, &self.path);
         let format = if self.partition_by.is_empty() { chosen? } else { chosen.unwrap_or(Format::Parquet) };
+        context.planned.detected.insert("format".into(), format.extension().into());
+        if format == Format::Xlsx {
+            self.check_workbook()?;
+        }
         let partition_by = context.find_each(shown, &self.partition_by, "partition_by")?;
         if partition_by.len() == context.fields(shown).len() {
             return Err(invalid("partition_by", "Every column is a partition, which leaves nothing for the files.").hint("Partition by fewer columns."));
@@ -98,6 +112,8 @@ impl Configured for Output {
             format,
             delimiter: delimiter_byte(self.delimiter.as_deref())?,
             style: TextStyle::default(),
+sheet: self.sheet.clone(), drop_other_sheets: self.drop_other_sheets,
+table: (format == Format::Sqlite).then(|| self.database_table()).transpose()?,
             partition_by: partition_by.iter().map(|index| context.fields(shown)[*index].name.clone()).collect(),
             lifecycle_days: self.lifecycle_days,
             merged_with: None,
@@ -111,5 +127,30 @@ impl Configured for Output {
         let (shown, written) = Merge { mode: self.mode, key: &self.key, allow_empty: self.allow_empty }.plan(context, shown, &mut request)?;
         context.planned.sink = Some(Sink { shown, written, request });
         Ok(Vec::new())
+    }
+}
+
+impl Output {
+    fn database_table(&self) -> Result<TableWrite> {
+        if self.table.is_empty() {
+            return Err(missing("table", "Name the table to write."));
+        }
+        for (setting, is_set) in [("partition_by", !self.partition_by.is_empty()), ("lifecycle_days", self.lifecycle_days.is_some())] {
+            if is_set {
+                return Err(invalid(setting, format!("{setting} does not apply to a database.")).hint("Leave it empty."));
+            }
+        }
+        Ok(TableWrite { name: self.table.clone(), keeps_rows: false, key: Vec::new(), deletes_missing: false })
+    }
+
+    fn check_workbook(&self) -> Result<()> {
+        if Format::choose(None, &self.path).ok() == Some(Format::Xlsx) && !self.path.to_ascii_lowercase().ends_with(".xlsx") {
+            return Err(invalid("path", "Workbooks are written only as xlsx.").hint("Use a name that ends in .xlsx."));
+        }
+        if self.mode != Mode::Replace {
+            return Err(invalid("mode", "A workbook cannot be added to, because writing it again would lose its formulas and formatting.")
+                .hint("Keep the rows in a CSV or Parquet file, and write the workbook from that."));
+        }
+        Ok(())
     }
 }

@@ -1,15 +1,16 @@
 use rowloom_plan::cell::{DateOrder, DecimalMark};
-use rowloom_plan::{Expr, Format, Notice, OpId, ReadOptions, ReadRequest, Result, SourceFiles, quoted};
+use rowloom_plan::{DataType, Expr, Format, Notice, OpId, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles, Value, names, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
-use crate::node::{Node, invalid, missing};
+use crate::node::{Node, as_text, invalid, missing};
 use crate::stack::{ensure_free, partition_columns};
 use crate::{Configured, Context, Example, Input, Overrides, Ports};
 
 /// Reads a file, or stacks all the files of a folder or pattern.
 ///
-/// Each column gets the type that fits every value in the file. Several files are stacked by column name, in natural
+/// It reads CSV, workbooks, JSON, Parquet, Arrow and SQLite. Each column gets the type that fits every value in the file. Several files are stacked by column name, in natural
 /// order, and folders named like `year=2026` become columns.
 #[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -18,19 +19,29 @@ pub struct Source {
     /// A file, a folder, or a pattern such as `data/orders_*.csv`, relative to the workflow.
     #[schemars(title = "File", extend("x-widget" = "input-path"))]
     path: String,
+    /// The sheet to read, or several to stack, or `*` for all. The first one is read when left empty.
+    #[serde(deserialize_with = "name_or_names")]
+    #[schemars(schema_with = "one_or_more_names", extend("x-widget" = "sheets", "x-when" = {"setting": "format", "is": ["xlsx"]}))]
+    sheet: Vec<String>,
+    /// The cells to read, such as `B3:F20`, or `B3:F` for all the rows from 3.
+    #[schemars(extend("x-when" = {"setting": "format", "is": ["xlsx"]}))]
+    range: Option<String>,
+    /// The table of a database, or in JSON the key of the list of rows, such as `data.items`. It is needed if there are several.
+    #[schemars(extend("x-when" = {"setting": "format", "is": ["json", "sqlite"]}))]
+    table: Option<String>,
     /// The character between cells. It is detected when left empty.
-    #[schemars(title = "Separator", extend("x-suggestions" = [
+    #[schemars(title = "Separator", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt"]}, "x-suggestions" = [
         {"value": ",", "label": "Comma"}, {"value": ";", "label": "Semicolon"},
         {"value": "\t", "label": "Tab"}, {"value": "|", "label": "Pipe"}]))]
     delimiter: Option<String>,
     /// Whether the first row holds the column names. If not, they are `column_1`, `column_2` and so on.
-    #[schemars(title = "First row is a header")]
+    #[schemars(title = "First row is a header", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt", "xlsx"]}))]
     header: bool,
     /// How many lines stand above the table. Title lines are detected when this is left empty.
-    #[schemars(title = "Lines to skip", extend("x-advanced" = true))]
+    #[schemars(title = "Lines to skip", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt", "xlsx"]}, "x-advanced" = true))]
     skip_rows: Option<u64>,
     /// How the file's bytes spell text: UTF-8 unless set. A byte-order mark wins.
-    #[schemars(extend("x-advanced" = true, "x-suggestions" = [
+    #[schemars(extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt", "json", "jsonl"]}, "x-advanced" = true, "x-suggestions" = [
         {"value": "utf-8", "label": "UTF-8"}, {"value": "windows-1252", "label": "Western European (Windows)"},
         {"value": "windows-1250", "label": "Central European (Windows)"}, {"value": "utf-16le", "label": "UTF-16"},
         {"value": "macintosh", "label": "Western (Mac)"}, {"value": "shift_jis", "label": "Japanese"},
@@ -42,12 +53,15 @@ pub struct Source {
     /// Settles numbers such as `1,234`, when nothing in the file does.
     #[schemars(extend("x-advanced" = true))]
     decimal_mark: Option<DecimalMark>,
-    /// Cells of a text file to read as null, such as `NA`. An empty cell is always null.
+    /// Cells to read as null, such as `NA`. An empty cell is always null. Parquet and Arrow files are not affected.
     #[schemars(extend("x-advanced" = true))]
     null_values: Vec<String>,
     /// The name of a last column that says which file each row came from.
     #[schemars(extend("x-advanced" = true))]
     file_column: Option<String>,
+    /// The name of a last column that says which sheet each row came from.
+    #[schemars(extend("x-advanced" = true, "x-when" = {"setting": "format", "is": ["xlsx"]}))]
+    sheet_column: Option<String>,
     /// Reads only these partition folders, such as `region=eu/year=2026`.
     #[schemars(extend("x-advanced" = true))]
     partitions: Vec<String>,
@@ -56,10 +70,23 @@ pub struct Source {
     format: Option<Format>,
 }
 
+fn name_or_names<'de, D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<String>, D::Error> {
+    let items = match Json::deserialize(deserializer)? {
+        Json::Array(items) => items,
+        one => vec![one],
+    };
+    items.into_iter().filter_map(|item| as_text(item).map_err(serde::de::Error::custom).transpose()).collect()
+}
+
+fn one_or_more_names(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({"type": ["string", "array"], "items": {"type": "string"}})
+}
+
 impl Default for Source {
     fn default() -> Self {
         Self {
             path: String::new(),
+            sheet: Vec::new(), range: None, table: None, sheet_column: None,
             delimiter: None,
             header: true,
             skip_rows: None,
@@ -108,22 +135,25 @@ impl Configured for Source {
     }
 
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
-        let SourceFiles { files, partitions, notices } = context.data.read(&self.request(context.types)?)?;
+        let named = Format::choose(self.format, &self.path).ok();
+        context.planned.detected.extend(named.map(|format| ("format".into(), format.extension().into())));
+        let SourceFiles { mut files, partitions, notices } = context.data.read(&self.request(context.types)?)?;
         context.planned.notices.extend(notices);
+        self.offer_settings(context, &files);
+        self.drop_empty_sheets(context, &mut files)?;
         let mut inputs = Vec::new();
         for file in &files {
-            context.planned.notices.extend(file.loaded.notices.iter().map(|notice| *Box::new(notice.clone()).in_file(&file.name)));
+            let label = self.label(file);
+            context.planned.notices.extend(file.loaded.notices.iter().map(|notice| *Box::new(notice.clone()).in_file(&label)));
             let scan = context.plan.scan(file.table, file.loaded.fields.clone());
-            inputs.push(Input { op: context.with_overrides(scan, &file.loaded.conventions)?, label: file.name.clone() });
+            inputs.push(Input { op: context.with_overrides(scan, &file.loaded.conventions)?, label });
         }
-        context.planned.detected = files[0].loaded.detected.clone();
-        context.planned.detected.retain(|setting, value| files.iter().all(|file| file.loaded.detected.get(setting) == Some(value)));
 
         let lanes = context.lanes_by_name(&inputs, str::to_owned);
-        for (place, file) in files.iter().enumerate().skip(1) {
+        for (place, input) in inputs.iter().enumerate().skip(1) {
             if !lanes.iter().any(|lane| lane.from[0].is_some() && lane.from[place].is_some()) {
-                let message = format!("{} has no column in common with {}.", quoted(&file.name), quoted(&files[0].name));
-                context.notify(Notice::warning("source.stray_file", message).setting("path").hint("If it does not belong, use a pattern that leaves it out."));
+                let message = format!("{} has no column in common with {}.", quoted(&input.label), quoted(&inputs[0].label));
+                context.notify(Notice::warning("source.stray_file", message).setting("path").hint("If it does not belong, leave it out of the pattern or the sheets."));
             }
         }
         let mut added = partition_columns(&files, &partitions, |name| context.types.contains_key(name));
@@ -135,10 +165,14 @@ impl Configured for Source {
             }
             !inside
         });
-        if let Some(name) = self.file_column.as_ref().filter(|name| !name.is_empty()) {
+        let file_names = Vec::from_iter(files.iter().map(|file| Some(file.name.as_str())));
+        let sheet_names = files.iter().map(SourceFile::sheet).collect();
+        for (setting, name, origins) in [("file_column", &self.file_column, file_names), ("sheet_column", &self.sheet_column, sheet_names)] {
+            let Some(name) = name.as_ref().filter(|name| !name.is_empty()) else { continue };
             let taken = lanes.iter().map(|lane| lane.name.as_str()).chain(added.iter().map(|(name, _)| name.as_str()));
-            ensure_free(name, taken, "file_column")?;
-            added.push((name.clone(), files.iter().map(|file| Expr::text(&file.name)).collect()));
+            ensure_free(name, taken, setting)?;
+            let value = |origin: Option<&str>| origin.map_or_else(|| Expr::literal(Value::Null, DataType::Text), Expr::text);
+            added.push((name.clone(), origins.into_iter().map(value).collect()));
         }
         let more = |place: usize| added.iter().map(|(name, values)| (name.clone(), values[place].clone())).collect();
         Ok(vec![context.stack(&inputs, &lanes, more)])
@@ -146,13 +180,53 @@ impl Configured for Source {
 }
 
 impl Source {
+    /// What the files agree on, for the form to show.
+    fn offer_settings(&self, context: &mut Context, files: &[SourceFile]) {
+        let Some(first) = files.first() else { return };
+        let planned = &mut *context.planned;
+        planned.detected = first.loaded.detected.clone();
+        planned.detected.retain(|setting, value| files.iter().all(|file| file.loaded.detected.get(setting) == Some(value)));
+        if files.iter().all(|file| file.format == first.format) {
+            planned.detected.insert("format".into(), first.format.extension().into());
+        }
+        planned.choices = first.loaded.choices.clone();
+    }
+
+    fn label(&self, file: &SourceFile) -> String {
+        match file.sheet().filter(|_| !self.sheet.is_empty()) {
+            Some(sheet) => format!("{}, sheet {sheet}", file.name),
+            None => file.name.clone(),
+        }
+    }
+
+    fn drop_empty_sheets(&self, context: &mut Context, files: &mut Vec<SourceFile>) -> Result<()> {
+        let empty: Vec<SourceFile> = files.extract_if(.., |file| file.loaded.fields.is_empty()).collect();
+        let hint = "Check sheet, range and skip_rows.";
+        for file in &empty {
+            let message = format!("{}: there is no table on sheet {}.", file.name, quoted(file.sheet().unwrap_or_default()));
+            if files.is_empty() {
+                return Err(Notice::error("source.empty", message).setting("sheet").hint(hint));
+            }
+            let notice = if self.sheet == ["*"] { Notice::info("source.empty", message) } else { Notice::warning("source.empty", message) };
+            context.notify(notice.setting("sheet").hint(hint));
+        }
+        if files.is_empty() { Err(Notice::error("source.empty", "The workbook has only charts.").setting("path").hint("Choose another file.")) } else { Ok(()) }
+    }
+
     fn request(&self, types: &Overrides) -> Result<ReadRequest> {
         if self.path.is_empty() {
             return Err(missing("path", "Choose a file to read."));
         }
+        let folded: Vec<String> = self.sheet.iter().map(|sheet| sheet.trim().to_lowercase()).collect();
+        if let Some(twice) = names::repeated(folded.iter().map(String::as_str)).first() {
+            return Err(invalid("sheet", format!("Sheet {} is named twice.", quoted(twice))).hint("Name each sheet once."));
+        }
         let mut text_columns: Vec<String> = types.keys().cloned().collect();
         text_columns.sort();
+        let rules = types.iter().map(|(name, forced)| (name, forced.rule()));
+        let numbers = rules.filter(|(_, rule)| rule.type_name.with_scale(0).is_number());
         let options = ReadOptions {
+            number_columns: numbers.map(|(name, rule)| (name.clone(), rule.decimal_mark)).collect(),
             format: self.format,
             delimiter: delimiter_byte(self.delimiter.as_deref())?,
             no_header: !self.header,
@@ -161,10 +235,13 @@ impl Source {
             date_order: self.date_order,
             decimal_mark: self.decimal_mark,
             null_values: self.null_values.clone(),
+            sheet: None,
+            range: self.range.clone().filter(|range| !range.is_empty()),
+            table: self.table.clone().filter(|table| !table.is_empty()),
             text_columns,
             all_text: false,
         };
-        Ok(ReadRequest { path: self.path.clone(), partitions: self.partitions.clone(), options, is_target: false })
+        Ok(ReadRequest { path: self.path.clone(), partitions: self.partitions.clone(), sheets: self.sheet.clone(), options, is_target: false })
     }
 }
 

@@ -145,19 +145,22 @@ impl Evidence {
     }
 
     fn why_text(&self, column: &str) -> Option<Box<Notice>> {
-        let notice = |message: String| Notice::info("source.kept_as_text", message).column(column);
         if self.numbers.iter().flatten().any(|numbers| numbers.spaced) {
             let message =
                 format!("Column {} is text, because digits set apart by spaces may be a phone number.", quoted(column));
-            return Some(notice(message).hint("If they are numbers, set the column's type."));
+            return Some(
+                Notice::info("source.kept_as_text", message)
+                    .column(column)
+                    .hint("If they are numbers, set the column's type."),
+            );
         }
-        let example = self.spoiler.as_deref()?;
+        Some(Self::kept_as_text(column, self.spoiler.as_deref()?))
+    }
+
+    pub fn kept_as_text(column: &str, example: &str) -> Box<Notice> {
+        let message = format!("Column {} is text, because of cells such as {}.", quoted(column), quoted(example));
         let hint = "If it holds numbers or dates, set its type. A marker for \"no value\" goes in null_values, and an extra header line in skip_rows.";
-        Some(
-            notice(format!("Column {} is text, because of cells such as {}.", quoted(column), quoted(example)))
-                .example(example)
-                .hint(hint),
-        )
+        Notice::info("source.kept_as_text", message).column(column).example(example).hint(hint)
     }
 
     fn decide_number(&self, column: &str, file: &Conventions) -> Result<Reading, Box<Notice>> {

@@ -13,6 +13,7 @@ use futures_util::StreamExt;
 use rowloom_connectors::files::{Staged, cannot, slashed};
 use rowloom_engine::Failure;
 use rowloom_plan::{Format, Notice, quoted};
+use rowloom_workflow::Workflow;
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 use tower_http::services::ServeFile;
@@ -72,7 +73,7 @@ pub async fn list_files(State(app): State<Arc<App>>) -> Reply<Json<Vec<Workspace
             .flatten()
             .take(MOST_ENTRIES);
         let file = |entry: walkdir::DirEntry| {
-            Format::by_extension(entry.path())?;
+            Format::by_extension(entry.path()).filter(|_| !Workflow::is_at(entry.path()))?;
             let about = app.scope.resolve(entry.path()).ok()?.metadata().ok().filter(Metadata::is_file)?;
             Some(WorkspaceFile::new(slashed(entry.path().strip_prefix(app.scope.base()).ok()?), &about))
         };

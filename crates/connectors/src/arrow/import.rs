@@ -1,8 +1,8 @@
-//! From Arrow's many types, which Parquet is read as, to Rowloom's, losing nothing.
+//! From Arrow's many types to Rowloom's, losing nothing.
 
 use polars_arrow::array::{
-    Array, BinaryViewArray, BooleanArray, FixedSizeBinaryArray, ListArray, MapArray, PrimitiveArray, StructArray,
-    Utf8ViewArray,
+    Array, BinaryArray, BinaryViewArray, BooleanArray, FixedSizeBinaryArray, FixedSizeListArray, ListArray, MapArray,
+    PrimitiveArray, StructArray, Utf8Array, Utf8ViewArray,
 };
 use polars_arrow::compute::utils::combine_validities_and;
 use polars_arrow::datatypes::{ArrowDataType as Arrow, ExtensionType, PhysicalType, PrimitiveType, TimeUnit};
@@ -164,7 +164,7 @@ fn wide_decimal(array: &dyn Array, row: usize) -> i256 {
     i256::from_be_bytes(whole)
 }
 
-fn concrete<A: Array>(array: &dyn Array) -> &A {
+pub fn concrete<A: Array>(array: &dyn Array) -> &A {
     array.as_any().downcast_ref().expect("an array is of the kind that its type says")
 }
 
@@ -215,12 +215,16 @@ fn whole_numbers(array: &dyn Array) -> Box<dyn Fn(usize) -> Option<i128> + '_> {
 /// Any value, in full.
 fn described(array: &dyn Array, row: usize) -> Json {
     let all = |items: Box<dyn Array>| (0..items.len()).map(|item| described(&*items, item)).collect();
-    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into();
+    let hex = |bytes: &[u8]| hexadecimal(bytes).into();
     let count = || whole_numbers(array)(row).unwrap_or_default();
     match array.dtype() {
         _ if array.is_null(row) => Json::Null,
         Arrow::Boolean => concrete::<BooleanArray>(array).value(row).into(),
         Arrow::Utf8View => concrete::<Utf8ViewArray>(array).value(row).into(),
+        Arrow::Utf8 => concrete::<Utf8Array<i32>>(array).value(row).into(),
+        Arrow::LargeUtf8 => concrete::<Utf8Array<i64>>(array).value(row).into(),
+        Arrow::Binary => hex(concrete::<BinaryArray<i32>>(array).value(row)),
+        Arrow::LargeBinary => hex(concrete::<BinaryArray<i64>>(array).value(row)),
         Arrow::BinaryView => hex(concrete::<BinaryViewArray>(array).value(row)),
         Arrow::FixedSizeBinary(_) => hex(concrete::<FixedSizeBinaryArray>(array).value(row)),
         Arrow::Extension(_) => match Meaning::of(array.dtype()) {
@@ -234,6 +238,7 @@ fn described(array: &dyn Array, row: usize) -> Json {
             .map_or_else(|| float(array, row).to_string().into(), Json::Number),
         Arrow::List(_) => all(concrete::<ListArray<i32>>(array).value(row)),
         Arrow::LargeList(_) => all(concrete::<ListArray<i64>>(array).value(row)),
+        Arrow::FixedSizeList(..) => all(concrete::<FixedSizeListArray>(array).value(row)),
         Arrow::Map(..) => all(concrete::<MapArray>(array).value(row)),
         Arrow::Struct(fields) => {
             let values = concrete::<StructArray>(array).values().iter().map(|values| described(&**values, row));
@@ -241,6 +246,7 @@ fn described(array: &dyn Array, row: usize) -> Json {
         }
         Arrow::Decimal(_, scale) => with_point(&count().to_string(), *scale).into(),
         Arrow::Duration(unit) => with_point(&count().to_string(), places(*unit).into()).into(),
+        Arrow::Date64 => moment(count(), TimeUnit::Millisecond, DataType::Date).into(),
         Arrow::Date32 => moment(count() * 86_400, TimeUnit::Second, DataType::Date).into(),
         Arrow::Time32(unit) | Arrow::Time64(unit) => moment(count(), *unit, DataType::Time).into(),
         Arrow::Timestamp(unit, zone) => {
@@ -249,6 +255,10 @@ fn described(array: &dyn Array, row: usize) -> Json {
         Arrow::UInt128 => at::<u128>(array, row).to_string().into(),
         _ => serde_json::Number::from_i128(count()).map_or_else(|| count().to_string().into(), Json::Number),
     }
+}
+
+pub fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn with_point(units: &str, scale: usize) -> String {

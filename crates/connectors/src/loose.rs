@@ -1,0 +1,195 @@
+//! Typing the columns of workbooks, JSON and SQLite, where each cell has a kind of its own.
+
+use rayon::prelude::*;
+use rowloom_plan::cell::{Conventions, DecimalMark, Evidence, Reading, number};
+use rowloom_plan::{DataType, Field, Loaded, Notice, ReadOptions, Result, Value, quoted};
+
+use crate::table::{Blocks, CHUNK_ROWS, Chunk, TableWriter};
+use crate::{Cells, layout};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Text,
+    /// Digits with a point, whatever the file's text cells use.
+    Number,
+    /// A boolean, date or time, in its text form.
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub row: u32,
+    pub kind: Kind,
+    start: usize,
+    end: usize,
+}
+
+/// The cells that are not null, in row order.
+#[derive(Default)]
+pub struct LooseColumn {
+    text: String,
+    pub cells: Vec<Cell>,
+}
+
+impl LooseColumn {
+    pub fn push(&mut self, row: u32, kind: Kind, text: &str) {
+        self.cells.push(Cell { row, kind, start: self.text.len(), end: self.text.len() + text.len() });
+        self.text.push_str(text);
+    }
+
+    pub fn append(&mut self, later: &Self, first_row: u32) {
+        later.cells.iter().for_each(|cell| self.push(first_row + cell.row, cell.kind, later.text(cell)));
+    }
+
+    pub fn text(&self, cell: &Cell) -> &str {
+        &self.text[cell.start..cell.end]
+    }
+
+    pub fn at(&self, row: u32) -> &str {
+        self.cells.binary_search_by_key(&row, |cell| cell.row).map_or("", |place| self.text(&self.cells[place]))
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().filter(|cell| cell.kind == Kind::Text).map(|cell| self.text(cell))
+    }
+
+    fn respelled(&self, kind: Kind, respell: impl Fn(&str) -> String) -> Self {
+        let mut column = Self::default();
+        for cell in &self.cells {
+            let text = self.text(cell);
+            if cell.kind == kind {
+                column.push(cell.row, kind, &respell(text))
+            } else {
+                column.push(cell.row, cell.kind, text)
+            }
+        }
+        column
+    }
+
+    fn stored(&self, rows: std::ops::Range<u32>, reading: &Reading) -> Cells {
+        let mut cells = self.cells[self.cells.partition_point(|cell| cell.row < rows.start)..].iter().peekable();
+        let value = |row| match cells.next_if(|cell| cell.row == row) {
+            Some(cell) if reading.dtype == DataType::Text => Value::Text(self.text(cell).into()),
+            Some(cell) => reading.read(self.text(cell)),
+            None => Value::Null,
+        };
+        Cells::collect(reading.dtype, rows.map(value))
+    }
+}
+
+/// The fewest digits that give this number back. One past 64 bits gets an exponent, or it would pass for a code.
+pub fn float_digits(number: f64) -> String {
+    if number.abs() < i64::MAX as f64 || !number.is_finite() {
+        ryu_js::Buffer::new().format(number).to_owned()
+    } else {
+        format!("{number:e}").replace('e', "e+")
+    }
+}
+
+/// What a text cell may turn out to be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextCells {
+    /// Anything, as in CSV: spreadsheets are full of numbers stored as text.
+    Any,
+    /// Only an ISO date or time, since the format has no other way to write one.
+    IsoDates,
+}
+
+struct Typed {
+    column: LooseColumn,
+    reading: Reading,
+    doubt: Option<Box<Notice>>,
+    /// Whether writing the column out again would give the same cells.
+    round_trips: bool,
+}
+
+pub fn store(
+    mut columns: Vec<(String, LooseColumn)>,
+    rows: u32,
+    text_cells: TextCells,
+    options: &ReadOptions,
+    table: &TableWriter,
+) -> Result<(Loaded, Vec<Chunk>)> {
+    let survey = |(_, column): &mut (String, LooseColumn)| {
+        let LooseColumn { text, cells } = column;
+        cells.retain(|cell| !options.is_null(&text[cell.start..cell.end]));
+        let counts = text_cells == TextCells::Any || column.texts().all(looks_like_iso);
+        counts.then(|| Evidence::of(column.texts()))
+    };
+    let evidence: Vec<Option<Evidence>> = columns.par_iter_mut().map(survey).collect();
+    let conventions = Conventions::settle(options, None, &Vec::from_iter(evidence.iter().flatten().cloned()));
+    let decide = |((name, column), evidence): ((String, LooseColumn), Option<Evidence>)| {
+        let typed = if options.text_columns.contains(&name) {
+            as_written(&name, column, options, &conventions)
+        } else {
+            decide(&name, column, evidence, &conventions)
+        };
+        (Field::new(&name, typed.reading.dtype), typed)
+    };
+    let (fields, typed): (Vec<Field>, Vec<Typed>) = columns.into_par_iter().zip(evidence).map(decide).unzip();
+
+    let chunk = |first: u32| {
+        let (rows, mut blocks) = (first..rows.min(first.saturating_add(CHUNK_ROWS as u32)), Blocks::default());
+        for Typed { column, reading, .. } in &typed {
+            blocks.push_cells(&column.stored(rows.clone(), reading), reading.dtype);
+        }
+        Ok(Chunk { rows: rows.len(), blocks: table.append(&blocks)? })
+    };
+    let chunks = (0..rows).into_par_iter().step_by(CHUNK_ROWS).map(chunk).collect::<Result<_>>()?;
+    let altered = fields.iter().zip(&typed).find(|(_, typed)| !typed.round_trips);
+    let loaded = Loaded {
+        rewriting_loses: altered.map(|(field, _)| format!("the way that column {} is written", quoted(&field.name))),
+        notices: typed.into_iter().filter_map(|typed| Some(*typed.doubt?)).collect(),
+        detected: layout::detected(&conventions).collect(),
+        fields,
+        conventions,
+        ..Loaded::default()
+    };
+    Ok((loaded, chunks))
+}
+
+/// Starts as `2026-03-04` or `09:30:00` does.
+fn looks_like_iso(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, ..] | [_, _, b':', _, _, b':', _, _, ..])
+}
+
+/// The cells for a type override to read. Where it may take a comma for the decimal mark, real numbers are spelled
+/// with no mark at all: 1.234 as `1234e-3`.
+fn as_written(name: &str, mut column: LooseColumn, options: &ReadOptions, conventions: &Conventions) -> Typed {
+    let may_use_comma = |mark: &Option<DecimalMark>| {
+        [*mark, conventions.mark].contains(&Some(DecimalMark::Comma)) || column.texts().any(|text| text.contains(','))
+    };
+    if options.number_columns.get(name).is_some_and(may_use_comma) {
+        let without_mark = |digits: &str| match number::parse(digits, DecimalMark::Point) {
+            Some((number, _)) if digits.contains('.') => format!("{}e{:+}", number.units, -number.scale),
+            _ => digits.to_owned(),
+        };
+        column = column.respelled(Kind::Number, without_mark);
+    }
+    Typed { column, reading: Reading::TEXT, doubt: None, round_trips: false }
+}
+
+/// Text cells are judged by themselves first, so that the number 1.5 never settles what the text `1,234` means.
+fn decide(name: &str, column: LooseColumn, of_texts: Option<Evidence>, conventions: &Conventions) -> Typed {
+    let has_spaces_only = of_texts.is_some() && column.texts().all(|text| text.trim().is_empty());
+    let (texts, doubt) = of_texts.map_or((Reading::TEXT, None), |evidence| evidence.decide(name, conventions));
+    let canonical = |text: &str| texts.read(text).text(texts.dtype).unwrap_or_default().into_owned();
+    let keeps_texts = texts.dtype == DataType::Text || column.texts().all(|text| canonical(text) == text);
+    if column.cells.iter().all(|cell| cell.kind == Kind::Text) {
+        return Typed { column, reading: texts, doubt, round_trips: keeps_texts };
+    }
+    if texts.dtype != DataType::Text || has_spaces_only {
+        let respelled = (!keeps_texts).then(|| column.respelled(Kind::Text, canonical));
+        let all = respelled.as_ref().unwrap_or(&column);
+        let with_points = Conventions { mark: Some(DecimalMark::Point), ..Conventions::default() };
+        let reading = Evidence::of(all.cells.iter().map(|cell| all.text(cell))).decide(name, &with_points).0;
+        if reading.dtype != DataType::Text {
+            return Typed { column: respelled.unwrap_or(column), reading, doubt, round_trips: keeps_texts };
+        }
+    }
+    let untyped = |text: &&str| Reading::of(&[text]).dtype == DataType::Text;
+    let odd_kind = || column.cells.iter().find(|cell| cell.kind != column.cells[0].kind).map(|cell| column.text(cell));
+    let example = column.texts().find(untyped).or(column.texts().next()).or_else(odd_kind);
+    let doubt = doubt.or_else(|| example.map(|example| Evidence::kept_as_text(name, example)));
+    Typed { column, reading: Reading::TEXT, doubt, round_trips: false }
+}

@@ -1,0 +1,33 @@
+//! SQLite database files. Names are always quoted, and values bound.
+
+mod column;
+mod read;
+mod write;
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags};
+
+pub use read::read;
+pub use write::Database;
+
+/// How long another program may hold the database before that is an error.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+fn open(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.pragma_update(None, "trusted_schema", false)?;
+    Ok(connection)
+}
+
+fn identifier(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// The names and declared types of a table's columns. A table that does not exist has none.
+fn columns_of(connection: &Connection, table: &str) -> rusqlite::Result<Vec<(String, column::Declared)>> {
+    let mut query = connection.prepare("SELECT name, type FROM pragma_table_info(?1, 'main')")?;
+    query.query_map([table], |row| Ok((row.get(0)?, column::Declared::new(&row.get::<_, String>(1)?))))?.collect()
+}

@@ -1,0 +1,95 @@
+//! Opening a workbook, and walking over the cells of a sheet.
+
+use std::io::Cursor;
+use std::path::Path;
+use std::sync::Arc;
+
+use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Sheets};
+use rowloom_plan::{Notice, Result, names, quoted};
+
+use super::cell::{Content, content};
+use crate::files::cannot;
+
+pub struct Book {
+    reader: Sheets<Cursor<Arc<[u8]>>>,
+    /// Those that hold cells, unlike charts.
+    pub sheets: Vec<Sheet>,
+    pub bytes: u64,
+}
+
+pub fn sheet_names(path: &Path) -> Result<Vec<String>> {
+    Ok(Book::open(path)?.names())
+}
+
+impl Book {
+    /// The kind of workbook is told from its bytes, since exports often have the wrong extension.
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes: Arc<[u8]> = std::fs::read(path).map_err(cannot("read", "the file"))?.into();
+        let reader = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.clone())).map_err(|_| {
+            Notice::error("source.workbook", "it is not a workbook, or is damaged, or has a password.")
+                .setting("path")
+                .hint(
+                    "Open it in a spreadsheet, and save it as xlsx with no password. If it is text, set format to csv.",
+                )
+        })?;
+        let sheets =
+            reader.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
+        Ok(Self { reader, sheets, bytes: bytes.len() as u64 })
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.sheets.iter().map(|sheet| sheet.name.clone()).collect()
+    }
+
+    /// Charts too.
+    pub fn all_names(&self) -> Vec<String> {
+        self.reader.sheet_names()
+    }
+
+    /// The sheet of that name in any letter case, or else the first that is not hidden.
+    pub fn sheet(&self, wanted: Option<&str>) -> Result<Sheet> {
+        let find = |test: &dyn Fn(&Sheet) -> bool| self.sheets.iter().find(|sheet| test(sheet));
+        let found = match wanted {
+            Some(name) => find(&|sheet| sheet.name == name).or_else(|| find(&|sheet| same_sheet(&sheet.name, name))),
+            None => find(&|sheet| sheet.visible == SheetVisible::Visible).or(self.sheets.first()),
+        };
+        found.cloned().ok_or_else(|| {
+            let name = wanted.unwrap_or_default();
+            Notice::error("source.sheet", format!("it has no sheet {}.", quoted(name)))
+                .setting("sheet")
+                .choices(&self.names())
+                .hint(names::suggestion(name, self.sheets.iter().map(|sheet| sheet.name.as_str()), "sheets"))
+        })
+    }
+
+    /// Visits cells by row and column. A formula whose result was never saved is an error cell.
+    pub fn each_cell(&mut self, sheet: &str, mut visit: impl FnMut(u32, u32, Content) -> Result<()>) -> Result<()> {
+        if let Sheets::Xlsx(book) = &mut self.reader {
+            let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
+            while let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
+                match (Data::from(cell.value), cell.formula) {
+                    (Data::Empty, Some(formula)) => {
+                        visit(cell.pos.0, cell.pos.1, Content::Error(format!("={formula}")))?
+                    }
+                    (data, _) => visit(cell.pos.0, cell.pos.1, content(&data))?,
+                }
+            }
+            return Ok(());
+        }
+        let cells = self.reader.worksheet_range(sheet).map_err(damaged)?;
+        let (top, left) = cells.start().unwrap_or_default();
+        cells
+            .used_cells()
+            .try_for_each(|(row, column, data)| visit(top + row as u32, left + column as u32, content(data)))
+    }
+}
+
+pub fn same_sheet(one: &str, other: &str) -> bool {
+    one.trim().to_lowercase() == other.trim().to_lowercase()
+}
+
+fn damaged(fault: impl std::fmt::Display) -> Box<Notice> {
+    Notice::error("source.workbook", format!("it cannot be read as a workbook: {fault}."))
+        .setting("path")
+        .hint("Open it in a spreadsheet and save it again.")
+}

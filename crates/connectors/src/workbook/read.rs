@@ -1,0 +1,165 @@
+//! Finding the table on a sheet, by the same rules as in a text file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use calamine::{Sheet, SheetVisible};
+use rowloom_plan::{Loaded, Notice, ReadOptions, Result, counted, quoted, quoted_list};
+use rust_xlsxwriter::utility::row_col_to_cell;
+
+use super::book::Book;
+use super::cell::Content;
+use super::range::CellRange;
+use crate::csv::Sample;
+use crate::loose::{self, Kind, LooseColumn, TextCells};
+use crate::table::{Chunk, TableWriter};
+use crate::{Monitor, layout};
+
+/// The cells within the range.
+#[derive(Default)]
+struct Grid {
+    columns: BTreeMap<u32, LooseColumn>,
+    /// The rows that are not blank, in order.
+    rows: Vec<u32>,
+    /// The column and row of each error cell. Its text stands in the column.
+    errors: BTreeSet<(u32, u32)>,
+}
+
+/// A sheet with no cells gives a table with no columns.
+pub fn read(path: &Path, options: &ReadOptions, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {
+    let range = CellRange::parse(options.range.as_deref())?;
+    let mut book = Book::open(path)?;
+    let sheet = book.sheet(options.sheet.as_deref())?;
+    let mut grid = Grid::read(&mut book, &sheet.name, &range, monitor)?;
+    monitor(book.bytes)?;
+
+    let mut notices = Vec::from_iter(sheet_notice(&book, &sheet, options));
+    let skipped = grid.skip_title(&range, options, &mut notices);
+    let (columns, rows) = grid.into_table(options, &mut notices);
+    let (mut loaded, chunks) = loose::store(columns, rows, TextCells::Any, options, table)?;
+    loaded.notices.splice(..0, notices);
+    loaded.detected.extend([("sheet".into(), sheet.name), ("skip_rows".into(), skipped.to_string())]);
+    loaded.choices.insert("sheet".into(), book.names());
+    Ok((loaded, chunks))
+}
+
+fn sheet_notice(book: &Book, sheet: &Sheet, options: &ReadOptions) -> Option<Notice> {
+    let others = quoted_list(book.names().iter().filter(|name| **name != sheet.name));
+    let notice = if sheet.visible != SheetVisible::Visible {
+        Notice::info("source.hidden_sheet", format!("Sheet {} is hidden, and is read too.", quoted(&sheet.name)))
+    } else if options.sheet.is_none() && !others.is_empty() {
+        Notice::info("source.other_sheets", format!("Sheet {} is read, and not {others}.", quoted(&sheet.name)))
+            .hint("Set sheet to another name, to several, or to * for all.")
+    } else {
+        return None;
+    };
+    Some(*notice.setting("sheet"))
+}
+
+impl Grid {
+    fn read(book: &mut Book, sheet: &str, range: &CellRange, monitor: Monitor) -> Result<Self> {
+        let mut grid = Self::default();
+        book.each_cell(sheet, |row, column, content| {
+            if !range.rows.contains(&row) || !range.columns.contains(&column) {
+                return Ok(());
+            }
+            let (kind, text) = match content {
+                Content::Empty => return Ok(()),
+                Content::Value(kind, text) => (kind, text),
+                Content::Error(text) => {
+                    grid.errors.insert((column, row));
+                    (Kind::Text, text.into())
+                }
+            };
+            grid.columns.entry(column).or_default().push(row, kind, &text);
+            if grid.rows.last() != Some(&row) && !text.trim().is_empty() {
+                grid.rows.push(row);
+                return if grid.rows.len() % 1024 == 0 { monitor(0) } else { Ok(()) };
+            }
+            Ok(())
+        })?;
+        // The format does not oblige a program to write its cells in order.
+        grid.columns.values_mut().for_each(|column| column.cells.sort_by_key(|cell| cell.row));
+        grid.rows.sort_unstable();
+        grid.rows.dedup();
+        Ok(grid)
+    }
+
+    fn row(&self, row: u32) -> Vec<String> {
+        self.columns.values().map(|column| column.at(row).to_owned()).collect()
+    }
+
+    /// Gives the number of rows above the table, as `skip_rows` counts them.
+    fn skip_title(&mut self, range: &CellRange, options: &ReadOptions, notices: &mut Vec<Notice>) -> u64 {
+        let top = u64::from(*range.rows.start());
+        let (count, certain) = match options.skip_rows {
+            Some(count) => (count, true),
+            None if options.no_header || range.names_first_row => (0, true),
+            None => Sample::of_rows(self.rows.iter().map(|row| (u64::from(*row), self.row(*row))))
+                .title()
+                .map_or((0, true), |title| (title.lines, title.certain)),
+        };
+        let titles = self.rows.partition_point(|row| u64::from(*row) < top.saturating_add(count));
+        if titles > 0 {
+            notices.push(layout::skipped_title(count, "row", self.row(self.rows[0]).join(" ").trim(), certain));
+        }
+        self.rows.drain(..titles);
+        count
+    }
+
+    fn into_table(self, options: &ReadOptions, notices: &mut Vec<Notice>) -> (Vec<(String, LooseColumn)>, u32) {
+        let (Some(&first), Some(&last)) = (self.rows.first(), self.rows.last()) else { return (Vec::new(), 0) };
+        let body = &self.rows[usize::from(!options.no_header)..];
+        let gap = self.rows.windows(2).find(|pair| pair[1] > pair[0] + 1).map_or(0, |pair| pair[0] + 2);
+        notices.extend(layout::skipped_blanks(u64::from(last - first) + 1 - self.rows.len() as u64, "row", gap.into()));
+
+        let mut columns = Vec::from_iter(self.columns);
+        columns.retain(|(_, column)| {
+            column.cells.iter().any(|cell| cell.row >= first && !column.text(cell).trim().is_empty())
+        });
+        notices.extend(
+            columns.first().filter(|_| !body.is_empty()).and_then(|(_, column)| layout::total_row(column.at(last))),
+        );
+        // Unnamed columns are numbered as they stand in the table, gaps included.
+        let left = columns.first().map_or(0, |(place, _)| *place);
+        let mut header = vec![String::new(); columns.last().map_or(0, |(place, _)| (place - left) as usize + 1)];
+        for (place, column) in columns.iter().filter(|_| !options.no_header) {
+            header[(place - left) as usize] = column.at(first).to_owned();
+        }
+        let (names, repeats) = layout::column_names(&header);
+        notices.extend(repeats);
+
+        let finish = |(place, mut column): (u32, LooseColumn)| {
+            let name = names[(place - left) as usize].clone();
+            let errors = self.errors.range((place, 0)..=(place, u32::MAX)).map(|(_, row)| *row);
+            let blanked: Vec<u32> = errors
+                .filter(|row| body.binary_search(row).is_ok() && !options.text_columns.contains(&name))
+                .filter(|row| !options.is_null(column.at(*row)))
+                .collect();
+            notices
+                .extend(blanked.first().map(|row| error_cells(&name, blanked.len(), (*row, place), column.at(*row))));
+            let mut next = 0;
+            column.cells.retain_mut(|cell| {
+                next += body[next..].iter().take_while(|row| **row < cell.row).count();
+                let is_kept = body.get(next) == Some(&cell.row) && blanked.binary_search(&cell.row).is_err();
+                cell.row = next as u32;
+                is_kept
+            });
+            column.cells.dedup_by_key(|cell| cell.row);
+            (name, column)
+        };
+        (columns.into_iter().map(finish).collect(), body.len() as u32)
+    }
+}
+
+fn error_cells(column: &str, count: usize, (row, place): (u32, u32), example: &str) -> Notice {
+    let (count, cell) = (counted(count as u64, "error cell"), row_col_to_cell(row, place as u16));
+    let message =
+        format!("Column {} has {count}, read as null. The first is {} in {cell}.", quoted(column), quoted(example));
+    let hint = if example.starts_with('=') {
+        "That formula's result was never saved. Open the workbook in a spreadsheet and save it."
+    } else {
+        "Mend the workbook, add the error to null_values, or set the column's type to Text to keep it."
+    };
+    *Notice::warning("source.error_cells", message).column(column).example(example).hint(hint)
+}

@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import { expect, source, test } from "../support/fixtures";
+
+const sample = (name: string) => readFileSync(new URL(`../../cases/files/${name}`, import.meta.url));
+
+test("a workbook's sheets are chosen from a list", async ({ editor, server }) => {
+  server.write("report.xlsx", sample("report.xlsx"));
+  server.writeWorkflow("book", { nodes: [source("book", "report.xlsx")], edges: [] });
+  await editor.open("book");
+  await editor.select("book");
+  await expect(editor.column(2)).toHaveText(["29.02", "7.50"]);
+  const sheet = editor.settings.getByRole("button", { name: "Sheet", exact: true });
+  await expect(sheet).toHaveText("The first (North)");
+  await expect(editor.settings.getByLabel("Separator", { exact: true })).toHaveCount(0);
+
+  await editor.pick(sheet, "South");
+  await editor.expectColumns(["amount", "zip"]);
+  await editor.pick(sheet, "North");
+  await expect(editor.column(2)).toHaveText(["00501", "02101", "90210"]);
+  await editor.save();
+  expect(server.readWorkflow("book").nodes[0].config.sheet).toEqual(["South", "North"]);
+});
+
+test("a database offers its tables, and one is written to a sheet", async ({ editor, server }) => {
+  server.write("shop.sqlite", sample("shop.sqlite"));
+  server.writeWorkflow("shop", {
+    nodes: [source("shop", "shop.sqlite"), { id: "save", type: "output", config: { path: "items.xlsx" } }],
+    edges: [{ from: "shop", to: "save" }],
+  });
+  await editor.open("shop");
+  await editor.select("shop");
+  await editor.pick("Choices for Table", "items");
+  await expect(editor.column(2)).toHaveText(["nut", "bolt"]);
+
+  await editor.select("save");
+  await editor.settings.getByLabel("Sheet", { exact: true }).fill("Items");
+  await editor.button("Run").click();
+  await expect(editor.runCard).toContainText("items.xlsx");
+  await expect.poll(() => server.has("items.xlsx")).toBe(true);
+  expect(server.command("show", "items.xlsx", "--format", "csv")).toBe(
+    "id,name,price,code\n1,nut,1.5,7\n2,bolt,3.0,8\n",
+  );
+});

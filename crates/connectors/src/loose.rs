@@ -91,8 +91,8 @@ pub fn float_digits(number: f64) -> String {
 pub enum TextCells {
     /// Anything, as in CSV: spreadsheets are full of numbers stored as text.
     Any,
-    /// Only an ISO date or time, since the format has no other way to write one.
-    IsoDates,
+    /// Only a date or time, which the format has no other way to write.
+    Dates,
 }
 
 struct Typed {
@@ -113,16 +113,17 @@ pub fn store(
     let survey = |(_, column): &mut (String, LooseColumn)| {
         let LooseColumn { text, cells } = column;
         cells.retain(|cell| !options.is_null(&text[cell.start..cell.end]));
-        let counts = text_cells == TextCells::Any || column.texts().all(looks_like_iso);
-        counts.then(|| Evidence::of(column.texts()))
+        Evidence::of(column.texts())
     };
-    let evidence: Vec<Option<Evidence>> = columns.par_iter_mut().map(survey).collect();
-    let conventions = Conventions::settle(options, None, &Vec::from_iter(evidence.iter().flatten().cloned()));
-    let decide = |((name, column), evidence): ((String, LooseColumn), Option<Evidence>)| {
+    let evidence: Vec<Evidence> = columns.par_iter_mut().map(survey).collect();
+    let conventions = Conventions::settle(options, None, &evidence);
+    let decide = |((name, column), evidence): ((String, LooseColumn), Evidence)| {
         let typed = if options.text_columns.contains(&name) {
             as_written(&name, column, options, &conventions)
         } else {
-            decide(&name, column, evidence, &conventions)
+            let texts = evidence.decide(&name, &conventions);
+            let texts = if text_cells == TextCells::Dates { only_dates(&name, &column, texts) } else { texts };
+            decide(&name, column, texts)
         };
         (Field::new(&name, typed.reading.dtype), typed)
     };
@@ -148,9 +149,23 @@ pub fn store(
     Ok((loaded, chunks))
 }
 
-/// Starts as `2026-03-04` or `09:30:00` does.
-fn looks_like_iso(text: &str) -> bool {
-    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, ..] | [_, _, b':', _, _, b':', _, _, ..])
+/// A reading, and any doubt about it.
+type Verdict = (Reading, Option<Box<Notice>>);
+
+fn only_dates(name: &str, column: &LooseColumn, (reading, doubt): Verdict) -> Verdict {
+    let Some(example) = column.texts().next() else { return (reading, None) };
+    match reading.dtype {
+        DataType::Date | DataType::Datetime | DataType::Timestamp => (reading, doubt),
+        // "12:30" may as well be a score or a ratio.
+        DataType::Time if column.texts().all(|text| text.matches(':').count() == 2) => (reading, doubt),
+        DataType::Integer | DataType::Decimal { .. } | DataType::Float => {
+            let message =
+                format!("Column {} is text, because the file holds {} as text.", quoted(name), quoted(example));
+            let notice = Notice::info("source.kept_as_text", message).column(name).example(example);
+            (Reading::TEXT, Some(notice.hint("If they are numbers, set the column's type.")))
+        }
+        _ => (Reading::TEXT, doubt.filter(|doubt| doubt.setting.as_deref() != Some("decimal_mark"))),
+    }
 }
 
 /// The cells for a type override to read. Where it may take a comma for the decimal mark, real numbers are spelled
@@ -170,21 +185,22 @@ fn as_written(name: &str, mut column: LooseColumn, options: &ReadOptions, conven
 }
 
 /// Text cells are judged by themselves first, so that the number 1.5 never settles what the text `1,234` means.
-fn decide(name: &str, column: LooseColumn, of_texts: Option<Evidence>, conventions: &Conventions) -> Typed {
-    let has_spaces_only = of_texts.is_some() && column.texts().all(|text| text.trim().is_empty());
-    let (texts, doubt) = of_texts.map_or((Reading::TEXT, None), |evidence| evidence.decide(name, conventions));
+fn decide(name: &str, column: LooseColumn, (texts, doubt): Verdict) -> Typed {
+    let has_spaces_only = column.texts().all(|text| text.trim().is_empty());
     let canonical = |text: &str| texts.read(text).text(texts.dtype).unwrap_or_default().into_owned();
-    let keeps_texts = texts.dtype == DataType::Text || column.texts().all(|text| canonical(text) == text);
+    let keeps_texts = || column.texts().all(|text| !text.trim().is_empty() && canonical(text) == text);
     if column.cells.iter().all(|cell| cell.kind == Kind::Text) {
-        return Typed { column, reading: texts, doubt, round_trips: keeps_texts };
+        let round_trips = texts.dtype == DataType::Text || keeps_texts();
+        return Typed { column, reading: texts, doubt, round_trips };
     }
     if texts.dtype != DataType::Text || has_spaces_only {
-        let respelled = (!keeps_texts).then(|| column.respelled(Kind::Text, canonical));
+        let round_trips = keeps_texts();
+        let respelled = (!round_trips).then(|| column.respelled(Kind::Text, canonical));
         let all = respelled.as_ref().unwrap_or(&column);
         let with_points = Conventions { mark: Some(DecimalMark::Point), ..Conventions::default() };
         let reading = Evidence::of(all.cells.iter().map(|cell| all.text(cell))).decide(name, &with_points).0;
         if reading.dtype != DataType::Text {
-            return Typed { column: respelled.unwrap_or(column), reading, doubt, round_trips: keeps_texts };
+            return Typed { column: respelled.unwrap_or(column), reading, doubt, round_trips };
         }
     }
     let untyped = |text: &&str| Reading::of(&[text]).dtype == DataType::Text;

@@ -42,7 +42,7 @@ pub fn read(
     let columns = joined(&pieces)?;
     let is_nested = pieces.into_iter().any(|piece| piece.is_nested);
 
-    let (mut loaded, chunks) = loose::store(columns, found.rows.len() as u32, TextCells::IsoDates, options, table)?;
+    let (mut loaded, chunks) = loose::store(columns, found.rows.len() as u32, TextCells::Dates, options, table)?;
     if is_nested || found.list.is_some() {
         loaded.rewriting_loses = Some("its nesting".into());
     }

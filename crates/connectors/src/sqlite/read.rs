@@ -46,7 +46,7 @@ pub fn read(path: &Path, options: &ReadOptions, table: &TableWriter, monitor: Mo
     let notices: Vec<Notice> =
         names.iter().zip(has_bytes).filter(|(_, has_bytes)| *has_bytes).map(|(name, _)| as_bytes(name)).collect();
     let (mut loaded, chunks) =
-        loose::store(names.into_iter().zip(columns).collect(), count, TextCells::IsoDates, options, table)?;
+        loose::store(names.into_iter().zip(columns).collect(), count, TextCells::Dates, options, table)?;
     loaded.notices.extend(notices);
     loaded.detected.insert("table".into(), name);
     loaded.choices.insert("table".into(), tables);

@@ -37,8 +37,24 @@ impl LooseColumn {
         self.text.push_str(text);
     }
 
-    pub fn append(&mut self, later: &Self, first_row: u32) {
-        later.cells.iter().for_each(|cell| self.push(first_row + cell.row, cell.kind, later.text(cell)));
+    /// Each part comes with the number of its first row, and is freed as soon as it is copied.
+    pub fn concat(parts: Vec<(u32, Self)>) -> Self {
+        let mut whole = Self {
+            text: String::with_capacity(parts.iter().map(|(_, part)| part.text.len()).sum()),
+            cells: Vec::with_capacity(parts.iter().map(|(_, part)| part.cells.len()).sum()),
+        };
+        for (first_row, part) in parts {
+            let shift = whole.text.len();
+            whole.text.push_str(&part.text);
+            let moved = |cell: &Cell| Cell {
+                row: first_row + cell.row,
+                start: shift + cell.start,
+                end: shift + cell.end,
+                ..*cell
+            };
+            whole.cells.extend(part.cells.iter().map(moved));
+        }
+        whole
     }
 
     pub fn text(&self, cell: &Cell) -> &str {
@@ -99,7 +115,7 @@ struct Typed {
     column: LooseColumn,
     reading: Reading,
     doubt: Option<Box<Notice>>,
-    /// Whether writing the column out again would give the same cells.
+    /// Whether writing the column out again would give the same cells. It is only sure if that is intended.
     round_trips: bool,
 }
 
@@ -123,7 +139,7 @@ pub fn store(
         } else {
             let texts = evidence.decide(&name, &conventions);
             let texts = if text_cells == TextCells::Dates { only_dates(&name, &column, texts) } else { texts };
-            decide(&name, column, texts)
+            decide(&name, column, texts, options.for_rewriting)
         };
         (Field::new(&name, typed.reading.dtype), typed)
     };
@@ -185,12 +201,12 @@ fn as_written(name: &str, mut column: LooseColumn, options: &ReadOptions, conven
 }
 
 /// Text cells are judged by themselves first, so that the number 1.5 never settles what the text `1,234` means.
-fn decide(name: &str, column: LooseColumn, (texts, doubt): Verdict) -> Typed {
+fn decide(name: &str, column: LooseColumn, (texts, doubt): Verdict, for_rewriting: bool) -> Typed {
     let has_spaces_only = column.texts().all(|text| text.trim().is_empty());
     let canonical = |text: &str| texts.read(text).text(texts.dtype).unwrap_or_default().into_owned();
     let keeps_texts = || column.texts().all(|text| !text.trim().is_empty() && canonical(text) == text);
     if column.cells.iter().all(|cell| cell.kind == Kind::Text) {
-        let round_trips = texts.dtype == DataType::Text || keeps_texts();
+        let round_trips = !for_rewriting || texts.dtype == DataType::Text || keeps_texts();
         return Typed { column, reading: texts, doubt, round_trips };
     }
     if texts.dtype != DataType::Text || has_spaces_only {

@@ -167,8 +167,13 @@ fn tell(plan: &mut Plan, rows: OpId, condition: Expr, code: &str, doing: &str) -
 }
 
 fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
-    let options =
-        ReadOptions { format: Some(request.format), delimiter: request.delimiter, all_text, ..ReadOptions::default() };
+    let options = ReadOptions {
+        format: Some(request.format),
+        delimiter: request.delimiter,
+        all_text,
+        for_rewriting: true,
+        ..ReadOptions::default()
+    };
     ReadRequest { path: request.path.clone(), options, is_target: true, ..ReadRequest::default() }
 }
 

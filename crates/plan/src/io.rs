@@ -122,6 +122,8 @@ pub struct ReadOptions {
     pub text_columns: Vec<String>,
     /// Those of them that will become numbers, each with any decimal mark of its own.
     pub number_columns: BTreeMap<String, Option<DecimalMark>>,
+    /// The rows will be written back over the file, so it matters what that would lose.
+    pub for_rewriting: bool,
     /// Wants every cell as it stands, and every column, even one with no name and no values.
     pub all_text: bool,
 }

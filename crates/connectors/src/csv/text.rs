@@ -132,9 +132,10 @@ impl Text {
         Ok((&self.pending, self.ended))
     }
 
-    pub fn whole(mut self) -> Result<String> {
+    /// All the text, which is likely to be about `size` bytes.
+    pub fn whole(mut self, size: usize) -> Result<String> {
         while !self.ended {
-            self.peek(self.pending.len() * 2 + (64 << 10)).map_err(|fault| fault.after(0))?;
+            self.peek(size.max(self.pending.len() * 2) + 1).map_err(|fault| fault.after(0))?;
         }
         String::from_utf8(self.pending).map_err(Notice::internal)
     }

@@ -14,6 +14,7 @@ use crate::loose::{self, LooseColumn, TextCells};
 use crate::table::{Chunk, TableWriter};
 
 const PIECE_ROWS: usize = 4096;
+const PART_BYTES: usize = 256 << 10;
 /// How far inside a wrapping object its list of rows is looked for.
 const DEEPEST_LIST: usize = 4;
 
@@ -24,8 +25,9 @@ pub fn read(
     table: &TableWriter,
     monitor: Monitor,
 ) -> Result<(Loaded, Vec<Chunk>)> {
-    let text = Text::open(path, options.encoding.as_deref())?.whole()?;
-    let found = find_rows(&text, format, options.table.as_deref())?;
+    let size = path.metadata().map_or(0, |about| about.len() as usize);
+    let text = Text::open(path, options.encoding.as_deref())?.whole(size)?;
+    let Found { rows, list, lists, notice } = find_rows(&text, format, options.table.as_deref())?;
     let flatten = |piece: &[&RawValue]| {
         monitor(piece.iter().map(|row| row.get().len() as u64).sum())?;
         let mut rows = Rows::default();
@@ -37,26 +39,27 @@ pub fn read(
         }
         Ok(rows)
     };
-    let pieces: Vec<Result<Rows>> = found.rows.par_chunks(PIECE_ROWS).map(flatten).collect();
-    let pieces: Vec<Rows> = pieces.into_iter().collect::<Result<_>>()?;
-    let columns = joined(&pieces)?;
-    let is_nested = pieces.into_iter().any(|piece| piece.is_nested);
+    let pieces: Vec<Result<Rows>> = rows.par_chunks(PIECE_ROWS).map(flatten).collect();
+    let (pieces, count) = (pieces.into_iter().collect::<Result<Vec<Rows>>>()?, rows.len() as u32);
+    drop(rows);
+    drop(text);
+    let is_nested = list.is_some() || pieces.iter().any(|piece| piece.is_nested);
 
-    let (mut loaded, chunks) = loose::store(columns, found.rows.len() as u32, TextCells::Dates, options, table)?;
-    if is_nested || found.list.is_some() {
+    let (mut loaded, chunks) = loose::store(joined(pieces)?, count, TextCells::Dates, options, table)?;
+    if is_nested {
         loaded.rewriting_loses = Some("its nesting".into());
     }
-    loaded.notices.extend(found.notice);
-    loaded.detected.extend(found.list.map(|list| ("table".into(), list)));
-    loaded.choices.insert("table".into(), found.lists);
+    loaded.notices.extend(notice);
+    loaded.detected.extend(list.map(|list| ("table".into(), list)));
+    loaded.choices.insert("table".into(), lists);
     Ok((loaded, chunks))
 }
 
 /// The columns of all the pieces, in the order first seen.
-fn joined(pieces: &[Rows]) -> Result<Vec<(String, LooseColumn)>> {
-    let mut parts: IndexMap<&str, Vec<(u32, &LooseColumn)>> = IndexMap::new();
-    for (place, piece) in pieces.iter().enumerate() {
-        for (name, column) in &piece.columns {
+fn joined(pieces: Vec<Rows>) -> Result<Vec<(String, LooseColumn)>> {
+    let mut parts: IndexMap<String, Vec<(u32, LooseColumn)>> = IndexMap::new();
+    for (place, piece) in pieces.into_iter().enumerate() {
+        for (name, column) in piece.columns {
             parts.entry(name).or_default().push(((place * PIECE_ROWS) as u32, column));
         }
     }
@@ -68,17 +71,32 @@ fn joined(pieces: &[Rows]) -> Result<Vec<(String, LooseColumn)>> {
         return Err(unreadable(too_wide()));
     }
     // An object that is null in some rows is no column of its own.
-    let all: Vec<&str> = parts.keys().copied().collect();
+    let all: Vec<String> = parts.keys().cloned().collect();
     let is_object =
         |name: &str| all.iter().any(|other| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
     parts.retain(|name, parts| parts.iter().any(|(_, part)| !part.cells.is_empty()) || !is_object(name));
-    let names = crate::layout::column_names(&Vec::from_iter(parts.keys().map(|name| name.to_string()))).0;
-    let whole = |parts: Vec<(u32, &LooseColumn)>| {
-        let mut column = LooseColumn::default();
-        parts.into_iter().for_each(|(first_row, part)| column.append(part, first_row));
-        column
-    };
-    Ok(names.into_par_iter().zip(Vec::from_iter(parts.into_values()).into_par_iter().map(whole)).collect())
+    let (keys, parts): (Vec<String>, Vec<_>) = parts.into_iter().unzip();
+    Ok(crate::layout::column_names(&keys)
+        .0
+        .into_par_iter()
+        .zip(parts.into_par_iter().map(LooseColumn::concat))
+        .collect())
+}
+
+/// The values that follow one another in a text. In valid JSON, a line break between `}` and `{` is always between two.
+fn values(text: &str) -> serde_json::Result<Vec<&RawValue>> {
+    let parse =
+        |part| serde_json::Deserializer::from_str(part).into_iter().collect::<serde_json::Result<Vec<&RawValue>>>();
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for place in memchr::memmem::find_iter(text.as_bytes(), b"\n{") {
+        if place - start >= PART_BYTES && text[..place].trim_end().ends_with('}') {
+            parts.push(&text[std::mem::replace(&mut start, place)..place]);
+        }
+    }
+    parts.push(&text[start..]);
+    let parsed: serde_json::Result<Vec<_>> = parts.into_par_iter().map(parse).collect();
+    // Parsing it whole gives a fault its true line.
+    parsed.map(|parts| parts.concat()).or_else(|_| parse(text))
 }
 
 #[derive(Default)]
@@ -96,8 +114,7 @@ fn find_rows<'a>(text: &'a str, format: Format, wanted: Option<&str>) -> Result<
     if format == Format::Json && text.trim_start().starts_with('[') {
         return Ok(Found { rows: items(text)?, ..Found::default() });
     }
-    let values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
-    let rows: Vec<&RawValue> = values.collect::<serde_json::Result<_>>().map_err(unreadable)?;
+    let rows = values(text).map_err(unreadable)?;
     let mut members = Vec::new();
     if let (Format::Json, [only]) = (format, &rows[..]) {
         add_members(only.get(), "", DEEPEST_LIST, &mut members).map_err(unreadable)?;

@@ -235,11 +235,10 @@ impl Source {
             date_order: self.date_order,
             decimal_mark: self.decimal_mark,
             null_values: self.null_values.clone(),
-            sheet: None,
             range: self.range.clone().filter(|range| !range.is_empty()),
             table: self.table.clone().filter(|table| !table.is_empty()),
             text_columns,
-            all_text: false,
+            ..ReadOptions::default()
         };
         Ok(ReadRequest { path: self.path.clone(), partitions: self.partitions.clone(), sheets: self.sheet.clone(), options, is_target: false })
     }

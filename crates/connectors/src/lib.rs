@@ -24,6 +24,7 @@ use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result};
 pub use cells::{Cells, CellsBuilder, held_as};
 pub use csv::CsvFormatter;
 pub use destination::{Destination, Destinations};
+pub use sqlite::settle_database;
 
 use files::SafePath;
 use table::{Chunk, TableWriter};

@@ -77,11 +77,8 @@ impl Session {
         let Found { files: found, partitions, notices } = Selection::new(&self.scope, request)?.find(&self.scope)?;
         let mut files = Vec::new();
         for found in found {
+            let log = (found.format == Format::Sqlite).then(|| rowloom_connectors::settle_database(&found.path));
             let stamp = Stamp::of(&found.path).map_err(cannot("read", &found.name))?;
-            // SQLite's latest changes may lie in a log beside the file.
-            let log = (found.format == Format::Sqlite)
-                .then(|| Stamp::of(format!("{}-wal", found.path.display()).as_ref()).ok());
-            let log = log.flatten().filter(|log| log.size > 0).inspect(Stamp::wait_until_distinct);
             let file = Hash::of(&(found.path.as_os_str().as_encoded_bytes(), &stamp, log, found.format));
             for sheet in self.sheets(&found, file, &request.sheets)? {
                 let options = ReadOptions { sheet, ..request.options.clone() };

@@ -210,3 +210,16 @@ fn more_rows_than_a_sheet_holds_are_refused() {
     assert!(refused.status == Some(1) && refused.err.contains("1,048,575 rows"), "{}", refused.err);
     assert!(!desk.path("b.xlsx").exists());
 }
+
+#[test]
+fn a_database_whose_writer_was_killed_reads_as_it_was_before() {
+    let desk = Desk::new();
+    let writer = rusqlite::Connection::open(desk.path("live.db")).unwrap();
+    writer.execute_batch("CREATE TABLE t (n); INSERT INTO t VALUES (1); BEGIN; UPDATE t SET n = 2").unwrap();
+    writer.cache_flush().unwrap();
+    for suffix in ["", "-journal"] {
+        fs::copy(desk.path(&format!("live.db{suffix}")), desk.path(&format!("killed.db{suffix}"))).unwrap();
+    }
+    assert_eq!(desk.ok(&["show", "killed.db", "--format", "csv"]), "n\n1\n");
+    assert!(!desk.path("killed.db-journal").exists());
+}

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
+use crate::files::Stamp;
+
 pub use read::read;
 pub use write::Database;
 
@@ -20,6 +22,21 @@ fn open(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     connection.busy_timeout(PATIENCE)?;
     connection.pragma_update(None, "trusted_schema", false)?;
     Ok(connection)
+}
+
+/// Undoes what a killed writer left half done, which a read-only connection cannot. Then gives the stamp of the log
+/// beside the file, where the latest changes may lie.
+pub fn settle_database(path: &Path) -> Option<Stamp> {
+    let beside =
+        |suffix: &str| Stamp::of(format!("{}-{suffix}", path.display()).as_ref()).ok().filter(|stamp| stamp.size > 0);
+    if beside("journal").is_some() {
+        // If this fails, reading the database says why.
+        _ = open(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|connection| {
+            connection.busy_timeout(Duration::ZERO)?;
+            connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
+        });
+    }
+    beside("wal").inspect(Stamp::wait_until_distinct)
 }
 
 fn identifier(name: &str) -> String {

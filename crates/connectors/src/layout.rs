@@ -1,4 +1,4 @@
-//! What text files and sheets share: a header, and notices about what stands around the table.
+//! What the readers share: a header, and notices about what stands around the table.
 
 use rowloom_plan::cell::Conventions;
 use rowloom_plan::{Notice, counted, names, quoted, quoted_list};
@@ -11,6 +11,10 @@ pub fn column_names(cells: &[String]) -> (Vec<String>, Option<Notice>) {
     let notice = (!renamed.is_empty())
         .then(|| *Notice::info("source.repeated_header", format!("Repeated column names became {renamed}.")));
     (names, notice)
+}
+
+pub fn no_table(hint: &str) -> Box<Notice> {
+    Notice::error("source.empty", "there is no table in it.").setting("path").hint(hint)
 }
 
 /// `unit` is what the file is made of: a line or a row.

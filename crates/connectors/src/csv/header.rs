@@ -104,10 +104,7 @@ impl Header {
             let length = text.whole_rows(SAMPLE_BYTES, self.delimiter)?;
             if length == 0 {
                 let hint = "A table needs at least a header row. Check the file, and skip_rows.";
-                return Err(Notice::error("source.empty", "there is no table in it.")
-                    .setting("path")
-                    .hint(hint)
-                    .into());
+                return Err(layout::no_table(hint).into());
             }
             let (mut found, mut passed) = (None, (0, 0));
             split(&mut text.peek(0)?.0[..length].to_vec(), self.delimiter, &mut Vec::new(), |row, cells, text| {

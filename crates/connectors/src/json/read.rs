@@ -8,10 +8,10 @@ use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result, names, quoted, q
 use serde_json::value::RawValue;
 
 use super::flatten::{Key, MOST_COLUMNS, Members, Rows, too_wide};
-use crate::Monitor;
 use crate::csv::Text;
 use crate::loose::{self, LooseColumn, TextCells};
 use crate::table::{Chunk, TableWriter};
+use crate::{Monitor, layout};
 
 const PIECE_ROWS: usize = 4096;
 const PART_BYTES: usize = 256 << 10;
@@ -64,9 +64,7 @@ fn joined(pieces: Vec<Rows>) -> Result<Vec<(String, LooseColumn)>> {
         }
     }
     if parts.is_empty() {
-        return Err(Notice::error("source.empty", "there is no table in it.")
-            .setting("path")
-            .hint("It needs at least one row with a value."));
+        return Err(layout::no_table("It needs at least one row with a value."));
     } else if parts.len() > MOST_COLUMNS {
         return Err(unreadable(too_wide()));
     }
@@ -76,11 +74,7 @@ fn joined(pieces: Vec<Rows>) -> Result<Vec<(String, LooseColumn)>> {
         |name: &str| all.iter().any(|other| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
     parts.retain(|name, parts| parts.iter().any(|(_, part)| !part.cells.is_empty()) || !is_object(name));
     let (keys, parts): (Vec<String>, Vec<_>) = parts.into_iter().unzip();
-    Ok(crate::layout::column_names(&keys)
-        .0
-        .into_par_iter()
-        .zip(parts.into_par_iter().map(LooseColumn::concat))
-        .collect())
+    Ok(layout::column_names(&keys).0.into_par_iter().zip(parts.into_par_iter().map(LooseColumn::concat)).collect())
 }
 
 /// The values that follow one another in a text. In valid JSON, a line break between `}` and `{` is always between two.

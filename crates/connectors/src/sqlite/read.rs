@@ -5,9 +5,9 @@ use rusqlite::{Connection, OpenFlags, types::ValueRef};
 
 use super::column::Declared;
 use super::{identifier, open};
-use crate::Monitor;
 use crate::loose::{self, LooseColumn, TextCells};
 use crate::table::{Chunk, TableWriter};
+use crate::{Monitor, layout};
 
 pub fn read(path: &Path, options: &ReadOptions, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {
     let connection = open(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(unreadable)?;
@@ -69,9 +69,7 @@ fn choose(tables: &[String], wanted: Option<&str>) -> Result<String> {
             ))
         }),
         (None, [only]) => Ok(only.clone()),
-        (None, []) => {
-            Err(Notice::error("source.empty", "there is no table in it.").setting("path").hint("Check the file."))
-        }
+        (None, []) => Err(layout::no_table("Check the file.")),
         (None, _) => {
             Err(refusal(format!("it holds several tables: {}.", quoted_list(tables)))
                 .hint("Set table to the one to read."))

@@ -84,7 +84,10 @@ impl Node for Check {
         title: "Set bad rows apart",
         config: r#"{"rules": [{"test": "not_null", "columns": ["id"]}, {"test": "range", "columns": ["units"], "min": "1"}]}"#,
         given: &[("in", "id,units\n1,4\n2,0\n,3")],
-        gives: &[("passed", "id,units\n1,4"), ("failed", "id,units,failed_checks\n2,0,units is below 1\n,3,id is null")],
+        gives: &[
+            ("passed", "id,units\n1,4"),
+            ("failed", "id,units,failed_checks\n2,0,units is below 1\n,3,id is null"),
+        ],
     }];
 }
 
@@ -109,41 +112,77 @@ impl Configured for Check {
             return Err(missing("rules", "Add a rule."));
         }
         let (mut rows, mut columns) = (context.input(0), context.plan.columns(context.input(0)));
-        ensure_free(REASONS, columns.iter().map(|(name, _)| name.as_str()), "rules").map_err(|fault| fault.hint("Rename or drop that column first."))?;
+        ensure_free(REASONS, columns.iter().map(|(name, _)| name.as_str()), "rules")
+            .map_err(|fault| fault.hint("Rename or drop that column first."))?;
         let notice = |message: String| {
             let hint = "The rows are in the failed port.";
-            Notice::new(if self.on_fail == OnFail::Stop { Level::Error } else { Level::Warning }, rowloom_plan::Check::STOPS_RUN_ONLY, message).setting("rules").hint(hint)
+            Notice::new(
+                if self.on_fail == OnFail::Stop { Level::Error } else { Level::Warning },
+                rowloom_plan::Check::STOPS_RUN_ONLY,
+                message,
+            )
+            .setting("rules")
+            .hint(hint)
         };
         let mut breaches = Vec::new();
         for (place, rule) in self.rules.iter().enumerate() {
             if rule.test == Test::RowCount {
                 let allowed = rule.row_counts()?;
-                let expected = [("at least", &rule.min), ("at most", &rule.max)].map(|(bound, count)| count.as_ref().map(|count| format!("{bound} {count}")));
-                let message = format!("The table has {}, and should have {}.", rowloom_plan::Check::ROWS, expected.into_iter().flatten().collect::<Vec<_>>().join(" and "));
-                rows = context.plan.check(rows, rowloom_plan::Check { allowed, ..rowloom_plan::Check::rows(Expr::boolean(true), Vec::new(), notice(message).hint("Check the input.")) });
+                let expected = [("at least", &rule.min), ("at most", &rule.max)]
+                    .map(|(bound, count)| count.as_ref().map(|count| format!("{bound} {count}")));
+                let message = format!(
+                    "The table has {}, and should have {}.",
+                    rowloom_plan::Check::ROWS,
+                    expected.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+                );
+                rows = context.plan.check(
+                    rows,
+                    rowloom_plan::Check {
+                        allowed,
+                        ..rowloom_plan::Check::rows(
+                            Expr::boolean(true),
+                            Vec::new(),
+                            notice(message).hint("Check the input."),
+                        )
+                    },
+                );
             } else {
-                breaches.extend(rule.breaches(context, &mut rows, columns.len(), place).map_err(|fault| fault.setting("rules"))?);
+                breaches.extend(
+                    rule.breaches(context, &mut rows, columns.len(), place).map_err(|fault| fault.setting("rules"))?,
+                );
             }
         }
         // Each condition is worked out once, as a hidden column.
         let start = context.fields(rows).len();
-        rows = context.plan.extend(rows, breaches.iter().map(|breach| (String::new(), breach.condition.clone().holds())));
+        rows =
+            context.plan.extend(rows, breaches.iter().map(|breach| (String::new(), breach.condition.clone().holds())));
         let flags: Vec<Expr> = (start..start + breaches.len()).map(|index| context.plan.column(rows, index)).collect();
         for (Breach { what, quote, .. }, flag) in breaches.iter().zip(&flags) {
-            let example = if quote.is_empty() { String::new() } else { format!(", such as {}", rowloom_plan::Check::EXAMPLE) };
+            let example =
+                if quote.is_empty() { String::new() } else { format!(", such as {}", rowloom_plan::Check::EXAMPLE) };
             let notice = notice(format!("In {}, {what}{example}.", rowloom_plan::Check::ROWS));
             rows = context.plan.check(rows, rowloom_plan::Check::rows(flag.clone(), quote.clone(), notice));
         }
         let reasons = breaches.iter().zip(&flags).map(|(breach, flag)| Expr::text(&breach.what).only_if(flag.clone()));
-        columns.push((REASONS.into(), call("concat_ws", [Expr::text("; "), Expr::null(rowloom_plan::DataType::Text)].into_iter().chain(reasons).collect())?));
+        columns.push((
+            REASONS.into(),
+            call(
+                "concat_ws",
+                [Expr::text("; "), Expr::null(rowloom_plan::DataType::Text)].into_iter().chain(reasons).collect(),
+            )?,
+        ));
         let failed = context.plan.filter(rows, Expr::any(flags.clone()));
-        Ok(vec![context.plan.split_by(rows, columns.len() - 1, Expr::any(flags).negated())[0], context.plan.project(failed, columns)])
+        Ok(vec![
+            context.plan.split_by(rows, columns.len() - 1, Expr::any(flags).negated())[0],
+            context.plan.project(failed, columns),
+        ])
     }
 }
 
 impl Rule {
     fn row_counts(&self) -> Result<std::ops::RangeInclusive<u64>> {
-        let bound = |bound: &Option<String>, otherwise| bound.as_deref().map_or(Ok(otherwise), |bound| bound.trim().parse());
+        let bound =
+            |bound: &Option<String>, otherwise| bound.as_deref().map_or(Ok(otherwise), |bound| bound.trim().parse());
         match (bound(&self.min, 0), bound(&self.max, u64::MAX)) {
             _ if self.min.is_none() && self.max.is_none() => Err(missing("rules", "Give the least or the most rows.")),
             (Ok(least), Ok(most)) => Ok(least..=most),
@@ -163,30 +202,64 @@ impl Rule {
         }
         if self.test == Test::Condition {
             let condition;
-            (*rows, condition) = rowloom_sql::condition(context, Text { text: &self.condition, path: &format!("rules.{place}.condition") }, *rows, width)?;
+            (*rows, condition) = rowloom_sql::condition(
+                context,
+                Text { text: &self.condition, path: &format!("rules.{place}.condition") },
+                *rows,
+                width,
+            )?;
             let quote = condition.columns().into_iter().filter(|index| *index < width).collect();
-            return Ok(vec![Breach { what: format!("{} is not true", self.condition.trim()), condition: condition.holds().negated(), quote }]);
+            return Ok(vec![Breach {
+                what: format!("{} is not true", self.condition.trim()),
+                condition: condition.holds().negated(),
+                quote,
+            }]);
         }
         let chosen = context.find_each(context.input(0), &self.columns, "rules")?;
         if self.test == Test::Unique {
             *rows = context.plan.distinct(*rows, chosen.clone(), Keep::None);
             let has_null = Expr::any(chosen.iter().map(|index| context.plan.column(*rows, *index).null_test()));
             let condition = context.plan.marker(*rows).negated().and(has_null.negated());
-            return Ok(vec![Breach { what: format!("{} repeats", self.columns.join(" and ")), condition, quote: chosen }]);
+            return Ok(vec![Breach {
+                what: format!("{} repeats", self.columns.join(" and ")),
+                condition,
+                quote: chosen,
+            }]);
         }
         let mut breaches = Vec::new();
         for index in chosen {
             let (name, value) = (&context.fields(*rows)[index].name, context.plan.column(*rows, index));
-            let mut add = |what: String, condition: Result<Expr>, quote| condition.map(|condition| breaches.push(Breach { what: format!("{name} {what}"), condition, quote })).map_err(|fault| fault.column(name));
+            let mut add = |what: String, condition: Result<Expr>, quote| {
+                condition
+                    .map(|condition| breaches.push(Breach { what: format!("{name} {what}"), condition, quote }))
+                    .map_err(|fault| fault.column(name))
+            };
             match self.test {
                 Test::Range => {
-                    for (side, comparison, bound) in [("below", Comparison::Less, &self.min), ("above", Comparison::Greater, &self.max)] {
-                        bound.iter().try_for_each(|bound| add(format!("is {side} {bound}"), compare(value.clone().into(), comparison, Operand::cell(bound)), vec![index]))?;
+                    for (side, comparison, bound) in
+                        [("below", Comparison::Less, &self.min), ("above", Comparison::Greater, &self.max)]
+                    {
+                        bound.iter().try_for_each(|bound| {
+                            add(
+                                format!("is {side} {bound}"),
+                                compare(value.clone().into(), comparison, Operand::cell(bound)),
+                                vec![index],
+                            )
+                        })?;
                     }
                 }
                 Test::AllowedValues => {
-                    let allowed = self.values.iter().filter(|allowed| !allowed.is_empty()).map(|allowed| Operand::cell(allowed)).collect();
-                    add("is not an allowed value".into(), in_list(value.into(), allowed).map(Expr::negated), vec![index])?;
+                    let allowed = self
+                        .values
+                        .iter()
+                        .filter(|allowed| !allowed.is_empty())
+                        .map(|allowed| Operand::cell(allowed))
+                        .collect();
+                    add(
+                        "is not an allowed value".into(),
+                        in_list(value.into(), allowed).map(Expr::negated),
+                        vec![index],
+                    )?;
                 }
                 _ => add("is null".into(), Ok(value.null_test()), Vec::new())?,
             }

@@ -1,4 +1,6 @@
-use rowloom_plan::{Comparison, Conversion, DataType, Expr, Notice, OpId, Result, Window, WindowFunction, quoted, quoted_list};
+use rowloom_plan::{
+    Comparison, Conversion, DataType, Expr, Notice, OpId, Result, Window, WindowFunction, quoted, quoted_list,
+};
 use rowloom_sql::{Operand, call};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -85,7 +87,13 @@ impl Node for Clean {
 
 impl Configured for Clean {
     fn summary(&self) -> String {
-        let steps = [(self.trim, "trim"), (self.case.function().is_some(), "case"), (!self.replace.is_empty(), "replace"), (self.fill_down, "fill down"), (self.replace_nulls.is_some(), "nulls")];
+        let steps = [
+            (self.trim, "trim"),
+            (self.case.function().is_some(), "case"),
+            (!self.replace.is_empty(), "replace"),
+            (self.fill_down, "fill down"),
+            (self.replace_nulls.is_some(), "nulls"),
+        ];
         steps.iter().filter(|(on, _)| *on).map(|(_, step)| *step).collect::<Vec<_>>().join(", ")
     }
 
@@ -93,8 +101,10 @@ impl Configured for Clean {
         let (mut rows, mut columns) = (context.input(0), context.plan.columns(context.input(0)));
         let chosen = context.find_or_all(rows, &self.columns, "columns")?;
         let changes_text = self.trim || self.case.function().is_some() || !self.replace.is_empty();
-        let (text, not_text): (Vec<usize>, Vec<usize>) =
-            chosen.iter().filter(|index| changes_text && columns[**index].1.dtype != DataType::Empty).partition(|index| columns[**index].1.dtype == DataType::Text);
+        let (text, not_text): (Vec<usize>, Vec<usize>) = chosen
+            .iter()
+            .filter(|index| changes_text && columns[**index].1.dtype != DataType::Empty)
+            .partition(|index| columns[**index].1.dtype == DataType::Text);
         for index in &text {
             columns[*index].1 = self.tidied(columns[*index].1.clone())?;
         }
@@ -106,13 +116,24 @@ impl Configured for Clean {
                 *value = value.clone().only_if(value.clone().compare(Comparison::NotEqual, Expr::text("")));
             }
             if self.fill_down {
-                rows = context.plan.window(rows, name, Window { value: Some(value.clone()), ..Window::of(WindowFunction::FillDown) });
+                rows = context.plan.window(
+                    rows,
+                    name,
+                    Window { value: Some(value.clone()), ..Window::of(WindowFunction::FillDown) },
+                );
                 *value = context.plan.marker(rows);
             }
         }
         if !not_text.is_empty() && !self.columns.is_empty() && !self.replace.is_empty() {
-            let message = format!("Nothing is replaced in columns that are not text: {}.", quoted_list(not_text.iter().map(|index| &columns[*index].0)));
-            context.notify(Notice::warning("clean.not_text", message).setting("columns").hint("Set their type to Text in the node before, or use a Formula."));
+            let message = format!(
+                "Nothing is replaced in columns that are not text: {}.",
+                quoted_list(not_text.iter().map(|index| &columns[*index].0))
+            );
+            context.notify(
+                Notice::warning("clean.not_text", message)
+                    .setting("columns")
+                    .hint("Set their type to Text in the node before, or use a Formula."),
+            );
         }
         if let Some(filler) = self.replace_nulls.as_deref().filter(|filler| !filler.is_empty()) {
             self.fill_nulls(context, filler, &mut columns, &chosen)?;
@@ -141,30 +162,53 @@ impl Clean {
                 Matching::WholeCell => "replace whole",
                 Matching::Regex => "regexp_replace",
             };
-            text = call(function, vec![text, Expr::text(find), Expr::text(with)]).map_err(|fault| fault.setting("replace"))?;
+            text = call(function, vec![text, Expr::text(find), Expr::text(with)])
+                .map_err(|fault| fault.setting("replace"))?;
         }
         Ok(text)
     }
 
-    fn fill_nulls(&self, context: &mut Context, filler: &str, columns: &mut [(String, Expr)], chosen: &[usize]) -> Result<()> {
+    fn fill_nulls(
+        &self,
+        context: &mut Context,
+        filler: &str,
+        columns: &mut [(String, Expr)],
+        chosen: &[usize],
+    ) -> Result<()> {
         let mut unfit = Vec::new();
         for index in chosen {
             let (name, value) = &mut columns[*index];
             let typed = Operand::cell(filler).suited(|dtype| dtype.common(value.dtype).is_some()).expr;
-            let typed = typed.constant().and_then(|filler| Conversion::to(value.dtype).apply(filler.clone(), typed.dtype)).filter(|_| typed.dtype.common(value.dtype).is_some()).map_or(typed.clone(), |fitted| Expr::literal(fitted, value.dtype));
+            let typed = typed
+                .constant()
+                .and_then(|filler| Conversion::to(value.dtype).apply(filler.clone(), typed.dtype))
+                .filter(|_| typed.dtype.common(value.dtype).is_some())
+                .map_or(typed.clone(), |fitted| Expr::literal(fitted, value.dtype));
             // Only a column that was chosen may be widened for the value.
-            let may_become = |common: &DataType| [*common, DataType::Empty].contains(&value.dtype) || !self.columns.is_empty();
+            let may_become =
+                |common: &DataType| [*common, DataType::Empty].contains(&value.dtype) || !self.columns.is_empty();
             match typed.dtype.common(value.dtype).filter(may_become) {
                 Some(common) => *value = value.clone().promoted(common).or_else(typed.promoted(common)),
                 None if self.columns.is_empty() => unfit.push(name.clone()),
                 None => {
-                    let message = format!("{} is not {}, so it cannot go in column {}.", quoted(filler), value.dtype.name().noun(), quoted(name));
-                    return Err(invalid("replace_nulls", message).column(name).hint("Choose another value, or set the column's type to Text first."));
+                    let message = format!(
+                        "{} is not {}, so it cannot go in column {}.",
+                        quoted(filler),
+                        value.dtype.name().noun(),
+                        quoted(name)
+                    );
+                    return Err(invalid("replace_nulls", message)
+                        .column(name)
+                        .hint("Choose another value, or set the column's type to Text first."));
                 }
             }
         }
         if !unfit.is_empty() {
-            let message = format!("These keep their nulls, because {} does not fit their type: {}.", quoted(filler), quoted_list(unfit));
+            let message = format!(
+                "These keep their nulls, because {} does not fit their type: {}.",
+                quoted(filler),
+                quoted_list(unfit)
+            );
             context.notify(Notice::info("clean.nulls_kept", message).setting("replace_nulls"));
         }
         Ok(())

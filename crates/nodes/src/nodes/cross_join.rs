@@ -49,7 +49,9 @@ impl Configured for CrossJoin {
         let pairs = u128::from(left) * u128::from(right);
         if pairs > self.max_rows.into() {
             let message = format!("{left} rows by {right} would make {pairs}, and max_rows is {}.", self.max_rows);
-            return Err(Notice::error("join.too_large", message).setting("max_rows").hint("Raise max_rows if that is meant. To match rows by a key, use a Join."));
+            return Err(Notice::error("join.too_large", message)
+                .setting("max_rows")
+                .hint("Raise max_rows if that is meant. To match rows by a key, use a Join."));
         }
         if pairs == 0 && left + right > 0 {
             let message = format!("One input has no rows, so none of the other's {} is in the result.", left + right);

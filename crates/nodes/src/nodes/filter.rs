@@ -44,7 +44,8 @@ impl Configured for Filter {
             return Err(missing("condition", "Say which rows to keep."));
         }
         let (input, width) = (context.input(0), context.fields(context.input(0)).len());
-        let (rows, condition) = rowloom_sql::condition(context, Text { text: &self.condition, path: "condition" }, input, width)?;
+        let (rows, condition) =
+            rowloom_sql::condition(context, Text { text: &self.condition, path: "condition" }, input, width)?;
         Ok(context.plan.split_by(rows, width, condition).into())
     }
 }

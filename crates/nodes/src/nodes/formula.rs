@@ -53,7 +53,8 @@ impl Configured for Formula {
                 return Err(missing("columns", "Write a formula for each column."));
             }
             let (mut columns, path) = (context.plan.columns(table), format!("columns.{place}.expression"));
-            let (rows, value) = rowloom_sql::formula(context, Text { text: expression, path: &path }, name, table, columns.len())?;
+            let (rows, value) =
+                rowloom_sql::formula(context, Text { text: expression, path: &path }, name, table, columns.len())?;
             match columns.iter_mut().find(|(existing, _)| existing == name) {
                 _ if name.is_empty() => return Err(missing("columns", "Give each formula's column a name.")),
                 Some((_, replaced)) => *replaced = value,

@@ -1,4 +1,6 @@
-use rowloom_plan::{Check, Conversion, DataType, Expr, JoinKind, Reason, Keep, Matching, Misfit, Notice, OpId, Result, names, quoted};
+use rowloom_plan::{
+    Check, Conversion, DataType, Expr, JoinKind, Keep, Matching, Misfit, Notice, OpId, Reason, Result, names, quoted,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +83,11 @@ impl Node for Join {
         title: "Add each order's customer, and see what did not match",
         config: r#"{"on": [{"left": "customer", "right": "customer"}], "expect": "many_to_one"}"#,
         given: &[("left", "order,customer\n1,C2\n2,C9\n3,C2"), ("right", "customer,city\nC1,Lyon\nC2,Graz")],
-        gives: &[("joined", "order,customer,city\n1,C2,Graz\n3,C2,Graz"), ("left_only", "order,customer\n2,C9"), ("right_only", "customer,city\nC1,Lyon")],
+        gives: &[
+            ("joined", "order,customer,city\n1,C2,Graz\n3,C2,Graz"),
+            ("left_only", "order,customer\n2,C9"),
+            ("right_only", "customer,city\nC1,Lyon"),
+        ],
     }];
 }
 
@@ -97,8 +103,11 @@ impl Configured for Join {
     }
 
     fn summary(&self) -> String {
-        let pair = |pair: &Pair| if pair.left == pair.right { pair.left.clone() } else { format!("{} = {}", pair.left, pair.right) };
-        let pairs: Vec<_> = self.on.iter().filter(|pair| !pair.left.is_empty() && !pair.right.is_empty()).map(pair).collect();
+        let pair = |pair: &Pair| {
+            if pair.left == pair.right { pair.left.clone() } else { format!("{} = {}", pair.left, pair.right) }
+        };
+        let pairs: Vec<_> =
+            self.on.iter().filter(|pair| !pair.left.is_empty() && !pair.right.is_empty()).map(pair).collect();
         if pairs.is_empty() { String::new() } else { format!("on {}", pairs.join(", ")) }
     }
 
@@ -111,12 +120,19 @@ impl Configured for Join {
             Expect::ManyToOne => [false, true],
             Expect::OneToMany => [true, false],
         };
-        let [left, right] = [0, 1].map(|side| self.key_values(context, sides[side], side, &keys, self.trim, self.ignore_case));
+        let [left, right] =
+            [0, 1].map(|side| self.key_values(context, sides[side], side, &keys, self.trim, self.ignore_case));
         let values = [left?, right?];
         for side in [0, 1].into_iter().filter(|side| must_be_unique[*side]) {
             let name = ["left", "right"][side];
-            let message = format!("The key {} repeats on the {name}, which expect rules out. Repeats: {}.", Check::EXAMPLE, Check::ROWS);
-            let notice = Notice::error("join.expect", message).setting("expect").hint(format!("Put a Unique before the {name} input, or change expect."));
+            let message = format!(
+                "The key {} repeats on the {name}, which expect rules out. Repeats: {}.",
+                Check::EXAMPLE,
+                Check::ROWS
+            );
+            let notice = Notice::error("join.expect", message)
+                .setting("expect")
+                .hint(format!("Put a Unique before the {name} input, or change expect."));
             let quote = keys.iter().map(|key| key.sides[side]).collect();
             sides[side] = context.plan.check_unique(sides[side], values[side].clone(), self.match_nulls, quote, notice);
         }
@@ -134,10 +150,15 @@ impl Join {
             return Err(missing("on", "Choose the columns to match on."));
         }
         let key = |pair: &Pair| {
-            let sides = [context.find(context.input(0), &pair.left, "on")?, context.find(context.input(1), &pair.right, "on")?];
+            let sides =
+                [context.find(context.input(0), &pair.left, "on")?, context.find(context.input(1), &pair.right, "on")?];
             let [left, right] = [0, 1].map(|side| context.fields(context.input(side))[sides[side]].dtype);
             let dtype = left.common(right).ok_or_else(|| {
-                let message = format!("The key {} is {left} on the left, but {} is {right} on the right.", quoted(&pair.left), quoted(&pair.right));
+                let message = format!(
+                    "The key {} is {left} on the left, but {} is {right} on the right.",
+                    quoted(&pair.left),
+                    quoted(&pair.right)
+                );
                 let hint = "Give both the same type with the Type control of the nodes before this one.";
                 Notice::error("join.key_types", message).setting("on").column(&pair.right).hint(hint)
             })?;
@@ -147,25 +168,44 @@ impl Join {
     }
 
     /// What one side's keys are compared as.
-    fn key_values(&self, context: &Context, op: OpId, side: usize, keys: &[Key], trim: bool, ignore_case: bool) -> Result<Vec<Expr>> {
+    fn key_values(
+        &self,
+        context: &Context,
+        op: OpId,
+        side: usize,
+        keys: &[Key],
+        trim: bool,
+        ignore_case: bool,
+    ) -> Result<Vec<Expr>> {
         // A number that the common type cannot hold equals nothing on the other side, but it must not match a null.
         let misfit = if self.match_nulls { Misfit::Fail } else { Misfit::Ignore };
         let value = |key: &Key| {
-            let value = context.plan.column(op, key.sides[side]).cast(Conversion::to(key.dtype), misfit, Reason::CommonType);
-            let mut steps = [(trim, "trim"), (ignore_case, "lower")].into_iter().filter(|(on, _)| *on && key.dtype == DataType::Text);
+            let value =
+                context.plan.column(op, key.sides[side]).cast(Conversion::to(key.dtype), misfit, Reason::CommonType);
+            let mut steps = [(trim, "trim"), (ignore_case, "lower")]
+                .into_iter()
+                .filter(|(on, _)| *on && key.dtype == DataType::Text);
             steps.try_fold(value, |value, (_, function)| rowloom_sql::call(function, vec![value]))
         };
         keys.iter().map(value).collect()
     }
 
     fn joined(&self, context: &mut Context, matching: &Matching, keys: &[Key]) -> OpId {
-        let kind = JoinKind { keeps_left: matches!(self.kind, Kind::Left | Kind::Full), keeps_right: matches!(self.kind, Kind::Right | Kind::Full) };
+        let kind = JoinKind {
+            keeps_left: matches!(self.kind, Kind::Left | Kind::Full),
+            keeps_right: matches!(self.kind, Kind::Right | Kind::Full),
+        };
         let (rows, right_start) = (context.plan.joined(matching, kind), context.fields(context.input(0)).len());
         let mut columns: Vec<_> = context.plan.columns(rows).into_iter().map(Some).collect();
         for Key { sides: [left, right], dtype } in keys {
             let name = &context.fields(rows)[*left].name;
-            if let Some((_, twin)) = columns[right_start + right].take_if(|(other, _)| other == name).filter(|_| kind.keeps_right) {
-                columns[*left] = Some((name.clone(), context.plan.column(rows, *left).promoted(*dtype).or_else(twin.promoted(*dtype))));
+            if let Some((_, twin)) =
+                columns[right_start + right].take_if(|(other, _)| other == name).filter(|_| kind.keeps_right)
+            {
+                columns[*left] = Some((
+                    name.clone(),
+                    context.plan.column(rows, *left).promoted(*dtype).or_else(twin.promoted(*dtype)),
+                ));
             }
         }
         let (names, values): (Vec<_>, Vec<_>) = columns.into_iter().flatten().unzip();
@@ -184,7 +224,10 @@ impl Join {
         ];
         for (_, setting, cure, trim, ignore_case) in cures.into_iter().filter(|cure| cure.0) {
             let right = context.input(1);
-            let right_keys = self.key_values(context, right, 1, keys, trim, ignore_case)?.into_iter().map(|value| (String::new(), value));
+            let right_keys = self
+                .key_values(context, right, 1, keys, trim, ignore_case)?
+                .into_iter()
+                .map(|value| (String::new(), value));
             let right_keys = context.plan.project(right, right_keys.collect());
             let [right_keys, _] = context.plan.split_repeats(right_keys, (0..keys.len()).collect(), Keep::First);
             let values = [
@@ -192,9 +235,13 @@ impl Join {
                 (0..keys.len()).map(|index| context.plan.column(right_keys, index)).collect(),
             ];
             let retry = context.plan.matching([orphans, right_keys], values, self.match_nulls);
-            let message = format!("{} in left_only would match with {cure} on, such as {}.", Check::ROWS, Check::EXAMPLE);
-            let notice = Notice::warning("join.near_miss", message).setting(setting).hint(format!("Turn on {cure} if these keys mean the same."));
-            let check = Check::rows(context.plan.marker(retry.join), keys.iter().map(|key| key.sides[0]).collect(), notice);
+            let message =
+                format!("{} in left_only would match with {cure} on, such as {}.", Check::ROWS, Check::EXAMPLE);
+            let notice = Notice::warning("join.near_miss", message)
+                .setting(setting)
+                .hint(format!("Turn on {cure} if these keys mean the same."));
+            let check =
+                Check::rows(context.plan.marker(retry.join), keys.iter().map(|key| key.sides[0]).collect(), notice);
             context.planned.diagnostics.push(context.plan.check(retry.join, check));
             orphans = context.plan.left_orphans(&retry);
         }

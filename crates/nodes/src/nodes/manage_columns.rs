@@ -65,12 +65,21 @@ impl Change {
 
 impl Configured for ManageColumns {
     fn summary(&self) -> String {
-        let count = |verb: &str, applies: fn(&Change) -> bool| match self.columns.iter().filter(|change| applies(change)).count() {
+        let count = |verb: &str, applies: fn(&Change) -> bool| match self
+            .columns
+            .iter()
+            .filter(|change| applies(change))
+            .count()
+        {
             0 => None,
             count => Some(format!("{count} {verb}")),
         };
         let changes = [
-            if self.others == Others::Drop { count("kept", |change| !change.drop) } else { count("dropped", |change| change.drop) },
+            if self.others == Others::Drop {
+                count("kept", |change| !change.drop)
+            } else {
+                count("dropped", |change| change.drop)
+            },
             count("renamed", |change| !change.drop && *change.new_name() != change.name),
             count("retyped", |change| !change.drop && change.retype.is_some()),
         ];
@@ -99,7 +108,7 @@ impl Configured for ManageColumns {
             columns.extend(others.into_iter().flatten());
         }
         ensure_distinct(columns.iter().map(|(name, _)| name.as_str()), "columns")?;
-if columns.is_empty() {
+        if columns.is_empty() {
             return Err(invalid("columns", "Every column is dropped.").hint("Keep at least one column."));
         }
         Ok(vec![context.plan.project(input, columns)])

@@ -51,7 +51,8 @@ impl Configured for MergeColumns {
             let chosen = context.find_or_all(context.input(port), names, setting)?;
             Ok(context.plan.select(context.input(port), chosen))
         };
-        let (left, right) = (side(0, &self.left_columns, "left_columns")?, side(1, &self.right_columns, "right_columns")?);
+        let (left, right) =
+            (side(0, &self.left_columns, "left_columns")?, side(1, &self.right_columns, "right_columns")?);
         let both = context.plan.zip(left, right);
         let (names, values): (Vec<_>, Vec<_>) = context.plan.columns(both).into_iter().unzip();
         Ok(vec![context.plan.project(both, self.final_names(names)?.into_iter().zip(values).collect())])
@@ -65,17 +66,27 @@ impl MergeColumns {
         }
         let given = self.output_names.iter().filter(|name| !name.is_empty()).count();
         if !self.output_names.is_empty() && (given != names.len() || given != self.output_names.len()) {
-            let message = format!("output_names has {} for {}.", counted(given as u64, "name"), counted(names.len() as u64, "column"));
-            return Err(invalid("output_names", message).hint(format!("Give one name for each of {}.", quoted_list(&names))));
+            let message = format!(
+                "output_names has {} for {}.",
+                counted(given as u64, "name"),
+                counted(names.len() as u64, "column")
+            );
+            return Err(
+                invalid("output_names", message).hint(format!("Give one name for each of {}.", quoted_list(&names)))
+            );
         }
-        let (names, setting) = if given == 0 { (names, "auto_rename") } else { (self.output_names.clone(), "output_names") };
+        let (names, setting) =
+            if given == 0 { (names, "auto_rename") } else { (self.output_names.clone(), "output_names") };
         let clashes = names::repeated(names.iter().map(String::as_str));
         if let Some(first) = clashes.first() {
             let message = format!(
                 "More than one column would be named {}. Turn on auto_rename, or give every column its own name in output_names.",
                 quoted_list(&clashes)
             );
-            return Err(Notice::error("column.clash", message).setting(setting).column(first).hint("Or take the column from one side only."));
+            return Err(Notice::error("column.clash", message)
+                .setting(setting)
+                .column(first)
+                .hint("Or take the column from one side only."));
         }
         Ok(names)
     }

@@ -90,7 +90,8 @@ impl Configured for Output {
             return Err(missing("path", "Choose a file to write."));
         }
         if self.lifecycle_days == Some(0) {
-            return Err(invalid("lifecycle_days", "lifecycle_days must be 1 or more.").hint("Leave it empty to keep the output for good."));
+            return Err(invalid("lifecycle_days", "lifecycle_days must be 1 or more.")
+                .hint("Leave it empty to keep the output for good."));
         }
         Ok(())
     }
@@ -105,15 +106,17 @@ impl Configured for Output {
         }
         let partition_by = context.find_each(shown, &self.partition_by, "partition_by")?;
         if partition_by.len() == context.fields(shown).len() {
-            return Err(invalid("partition_by", "Every column is a partition, which leaves nothing for the files.").hint("Partition by fewer columns."));
+            return Err(invalid("partition_by", "Every column is a partition, which leaves nothing for the files.")
+                .hint("Partition by fewer columns."));
         }
         let mut request = WriteRequest {
             path: self.path.clone(),
             format,
             delimiter: delimiter_byte(self.delimiter.as_deref())?,
             style: TextStyle::default(),
-sheet: self.sheet.clone(), drop_other_sheets: self.drop_other_sheets,
-table: (format == Format::Sqlite).then(|| self.database_table()).transpose()?,
+            sheet: self.sheet.clone(),
+            drop_other_sheets: self.drop_other_sheets,
+            table: (format == Format::Sqlite).then(|| self.database_table()).transpose()?,
             partition_by: partition_by.iter().map(|index| context.fields(shown)[*index].name.clone()).collect(),
             lifecycle_days: self.lifecycle_days,
             merged_with: None,
@@ -124,7 +127,11 @@ table: (format == Format::Sqlite).then(|| self.database_table()).transpose()?,
             (shown, notices) = context.plan.guard_formulas(shown, &request.partition_by);
             context.planned.notices.extend(notices);
         }
-        let (shown, written) = Merge { mode: self.mode, key: &self.key, allow_empty: self.allow_empty }.plan(context, shown, &mut request)?;
+        let (shown, written) = Merge { mode: self.mode, key: &self.key, allow_empty: self.allow_empty }.plan(
+            context,
+            shown,
+            &mut request,
+        )?;
         context.planned.sink = Some(Sink { shown, written, request });
         Ok(Vec::new())
     }
@@ -135,21 +142,30 @@ impl Output {
         if self.table.is_empty() {
             return Err(missing("table", "Name the table to write."));
         }
-        for (setting, is_set) in [("partition_by", !self.partition_by.is_empty()), ("lifecycle_days", self.lifecycle_days.is_some())] {
+        for (setting, is_set) in
+            [("partition_by", !self.partition_by.is_empty()), ("lifecycle_days", self.lifecycle_days.is_some())]
+        {
             if is_set {
-                return Err(invalid(setting, format!("{setting} does not apply to a database.")).hint("Leave it empty."));
+                return Err(
+                    invalid(setting, format!("{setting} does not apply to a database.")).hint("Leave it empty.")
+                );
             }
         }
         Ok(TableWrite { name: self.table.clone(), keeps_rows: false, key: Vec::new(), deletes_missing: false })
     }
 
     fn check_workbook(&self) -> Result<()> {
-        if Format::choose(None, &self.path).ok() == Some(Format::Xlsx) && !self.path.to_ascii_lowercase().ends_with(".xlsx") {
+        if Format::choose(None, &self.path).ok() == Some(Format::Xlsx)
+            && !self.path.to_ascii_lowercase().ends_with(".xlsx")
+        {
             return Err(invalid("path", "Workbooks are written only as xlsx.").hint("Use a name that ends in .xlsx."));
         }
         if self.mode != Mode::Replace {
-            return Err(invalid("mode", "A workbook cannot be added to, because writing it again would lose its formulas and formatting.")
-                .hint("Keep the rows in a CSV or Parquet file, and write the workbook from that."));
+            return Err(invalid(
+                "mode",
+                "A workbook cannot be added to, because writing it again would lose its formulas and formatting.",
+            )
+            .hint("Keep the rows in a CSV or Parquet file, and write the workbook from that."));
         }
         Ok(())
     }

@@ -57,7 +57,8 @@ impl Configured for Pivot {
         let mut keys = context.find_each(input, &self.group_by, "group_by")?;
         let groups = keys.len();
         keys.push(context.find(input, &self.name_column, "name_column")?);
-        let fraction = (self.function == Function::Percentile).then(|| self.fraction.ok_or_else(|| missing("fraction", "Give the percentile's fraction, such as 0.9.")));
+        let fraction = (self.function == Function::Percentile)
+            .then(|| self.fraction.ok_or_else(|| missing("fraction", "Give the percentile's fraction, such as 0.9.")));
         let fraction = fraction.transpose()?.map(|fraction| Expr::literal(Value::Float(fraction), DataType::Float));
         let measure = context.measure(input, self.function, &self.value_column, fraction, "value_column")?;
 
@@ -68,17 +69,30 @@ impl Configured for Pivot {
         let values = context.data.first_values(context.plan, named, MOST_COLUMNS as u64 + 1)?;
         let dtype = context.fields(named)[0].dtype;
         if groups + values.len() == 0 {
-            return Err(Notice::error("pivot.columns", "The input has no rows and there is no group_by, so the result has no columns.").setting("group_by").hint("Check the input, or choose a column for the rows."));
+            return Err(Notice::error(
+                "pivot.columns",
+                "The input has no rows and there is no group_by, so the result has no columns.",
+            )
+            .setting("group_by")
+            .hint("Check the input, or choose a column for the rows."));
         }
         if values.len() > MOST_COLUMNS {
             let (column, count) = (quoted(&self.name_column), context.data.count(context.plan, named)?);
-            return Err(Notice::error("pivot.columns", format!("Column {column} has {count} different values, and a Pivot makes at most 10,000 columns."))
-                .setting("name_column")
-                .column(&self.name_column)
-                .hint("Choose a column with fewer values, or filter or group them first."));
+            return Err(Notice::error(
+                "pivot.columns",
+                format!("Column {column} has {count} different values, and a Pivot makes at most 10,000 columns."),
+            )
+            .setting("name_column")
+            .column(&self.name_column)
+            .hint("Choose a column with fewer values, or filter or group them first."));
         }
-        let made = values.iter().map(|value| value.text(dtype).filter(|name| !name.is_empty()).map_or("null".into(), String::from));
-        let all = names::make_distinct(keys[..groups].iter().map(|key| context.fields(input)[*key].name.clone()).chain(made).collect(), "");
+        let made = values
+            .iter()
+            .map(|value| value.text(dtype).filter(|name| !name.is_empty()).map_or("null".into(), String::from));
+        let all = names::make_distinct(
+            keys[..groups].iter().map(|key| context.fields(input)[*key].name.clone()).chain(made).collect(),
+            "",
+        );
 
         let wide = context.plan.pivot(long, &all[groups..]);
         let mut columns = context.plan.columns(wide);

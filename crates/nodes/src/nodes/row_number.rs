@@ -60,7 +60,11 @@ impl Node for RowNumber {
 
 impl Configured for RowNumber {
     fn summary(&self) -> String {
-        if self.group_by.is_empty() { self.name.clone() } else { format!("{} per {}", self.name, self.group_by.join(", ")) }
+        if self.group_by.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{} per {}", self.name, self.group_by.join(", "))
+        }
     }
 
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
@@ -79,7 +83,11 @@ impl Configured for RowNumber {
         let numbered = context.plan.window(input, &self.name, window);
         let mut number = context.plan.marker(numbered);
         if self.start != 1 {
-            number = Expr::call(Function::Arithmetic(Arithmetic::Add), vec![number, Expr::integer(self.start.saturating_sub(1))], DataType::Integer);
+            number = Expr::call(
+                Function::Arithmetic(Arithmetic::Add),
+                vec![number, Expr::integer(self.start.saturating_sub(1))],
+                DataType::Integer,
+            );
         }
         columns.push((self.name.clone(), number));
         Ok(vec![context.plan.project(numbered, columns)])

@@ -75,7 +75,11 @@ impl Configured for Sample {
         if matches!(self.take, Take::Last | Take::Random) {
             rows = context.plan.numbered(rows);
             let number = context.plan.marker(rows);
-            let key = if self.take == Take::Last { number } else { rowloom_sql::call("shuffle key", vec![number, Expr::integer(self.seed.into())])? };
+            let key = if self.take == Take::Last {
+                number
+            } else {
+                rowloom_sql::call("shuffle key", vec![number, Expr::integer(self.seed.into())])?
+            };
             window.order.push((key, true, false));
         }
         let ranked = context.plan.window(rows, "", window);

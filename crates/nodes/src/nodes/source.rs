@@ -1,5 +1,8 @@
 use rowloom_plan::cell::{DateOrder, DecimalMark};
-use rowloom_plan::{DataType, Expr, Format, Notice, OpId, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles, Value, names, quoted};
+use rowloom_plan::{
+    DataType, Expr, Format, Notice, OpId, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles, Value, names,
+    quoted,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -86,7 +89,10 @@ impl Default for Source {
     fn default() -> Self {
         Self {
             path: String::new(),
-            sheet: Vec::new(), range: None, table: None, sheet_column: None,
+            sheet: Vec::new(),
+            range: None,
+            table: None,
+            sheet_column: None,
             delimiter: None,
             header: true,
             skip_rows: None,
@@ -144,7 +150,10 @@ impl Configured for Source {
         let mut inputs = Vec::new();
         for file in &files {
             let label = self.label(file);
-            context.planned.notices.extend(file.loaded.notices.iter().map(|notice| *Box::new(notice.clone()).in_file(&label)));
+            context
+                .planned
+                .notices
+                .extend(file.loaded.notices.iter().map(|notice| *Box::new(notice.clone()).in_file(&label)));
             let scan = context.plan.scan(file.table, file.loaded.fields.clone());
             inputs.push(Input { op: context.with_overrides(scan, &file.loaded.conventions)?, label });
         }
@@ -152,26 +161,37 @@ impl Configured for Source {
         let lanes = context.lanes_by_name(&inputs, str::to_owned);
         for (place, input) in inputs.iter().enumerate().skip(1) {
             if !lanes.iter().any(|lane| lane.from[0].is_some() && lane.from[place].is_some()) {
-                let message = format!("{} has no column in common with {}.", quoted(&input.label), quoted(&inputs[0].label));
-                context.notify(Notice::warning("source.stray_file", message).setting("path").hint("If it does not belong, leave it out of the pattern or the sheets."));
+                let message =
+                    format!("{} has no column in common with {}.", quoted(&input.label), quoted(&inputs[0].label));
+                context.notify(
+                    Notice::warning("source.stray_file", message)
+                        .setting("path")
+                        .hint("If it does not belong, leave it out of the pattern or the sheets."),
+                );
             }
         }
         let mut added = partition_columns(&files, &partitions, |name| context.types.contains_key(name));
         added.retain(|(name, _)| {
             let inside = lanes.iter().any(|lane| lane.name == *name);
             if inside {
-                let message = format!("Column {} is both in the files and in their folders' names. The files' values are used.", quoted(name));
+                let message = format!(
+                    "Column {} is both in the files and in their folders' names. The files' values are used.",
+                    quoted(name)
+                );
                 context.notify(Notice::info("source.partition_in_file", message).column(name));
             }
             !inside
         });
         let file_names = Vec::from_iter(files.iter().map(|file| Some(file.name.as_str())));
         let sheet_names = files.iter().map(SourceFile::sheet).collect();
-        for (setting, name, origins) in [("file_column", &self.file_column, file_names), ("sheet_column", &self.sheet_column, sheet_names)] {
+        for (setting, name, origins) in
+            [("file_column", &self.file_column, file_names), ("sheet_column", &self.sheet_column, sheet_names)]
+        {
             let Some(name) = name.as_ref().filter(|name| !name.is_empty()) else { continue };
             let taken = lanes.iter().map(|lane| lane.name.as_str()).chain(added.iter().map(|(name, _)| name.as_str()));
             ensure_free(name, taken, setting)?;
-            let value = |origin: Option<&str>| origin.map_or_else(|| Expr::literal(Value::Null, DataType::Text), Expr::text);
+            let value =
+                |origin: Option<&str>| origin.map_or_else(|| Expr::literal(Value::Null, DataType::Text), Expr::text);
             added.push((name.clone(), origins.into_iter().map(value).collect()));
         }
         let more = |place: usize| added.iter().map(|(name, values)| (name.clone(), values[place].clone())).collect();
@@ -185,7 +205,9 @@ impl Source {
         let Some(first) = files.first() else { return };
         let planned = &mut *context.planned;
         planned.detected = first.loaded.detected.clone();
-        planned.detected.retain(|setting, value| files.iter().all(|file| file.loaded.detected.get(setting) == Some(value)));
+        planned
+            .detected
+            .retain(|setting, value| files.iter().all(|file| file.loaded.detected.get(setting) == Some(value)));
         if files.iter().all(|file| file.format == first.format) {
             planned.detected.insert("format".into(), first.format.extension().into());
         }
@@ -203,14 +225,25 @@ impl Source {
         let empty: Vec<SourceFile> = files.extract_if(.., |file| file.loaded.fields.is_empty()).collect();
         let hint = "Check sheet, range and skip_rows.";
         for file in &empty {
-            let message = format!("{}: there is no table on sheet {}.", file.name, quoted(file.sheet().unwrap_or_default()));
+            let message =
+                format!("{}: there is no table on sheet {}.", file.name, quoted(file.sheet().unwrap_or_default()));
             if files.is_empty() {
                 return Err(Notice::error("source.empty", message).setting("sheet").hint(hint));
             }
-            let notice = if self.sheet == ["*"] { Notice::info("source.empty", message) } else { Notice::warning("source.empty", message) };
+            let notice = if self.sheet == ["*"] {
+                Notice::info("source.empty", message)
+            } else {
+                Notice::warning("source.empty", message)
+            };
             context.notify(notice.setting("sheet").hint(hint));
         }
-        if files.is_empty() { Err(Notice::error("source.empty", "The workbook has only charts.").setting("path").hint("Choose another file.")) } else { Ok(()) }
+        if files.is_empty() {
+            Err(Notice::error("source.empty", "The workbook has only charts.")
+                .setting("path")
+                .hint("Choose another file."))
+        } else {
+            Ok(())
+        }
     }
 
     fn request(&self, types: &Overrides) -> Result<ReadRequest> {
@@ -219,7 +252,9 @@ impl Source {
         }
         let folded: Vec<String> = self.sheet.iter().map(|sheet| sheet.trim().to_lowercase()).collect();
         if let Some(twice) = names::repeated(folded.iter().map(String::as_str)).first() {
-            return Err(invalid("sheet", format!("Sheet {} is named twice.", quoted(twice))).hint("Name each sheet once."));
+            return Err(
+                invalid("sheet", format!("Sheet {} is named twice.", quoted(twice))).hint("Name each sheet once.")
+            );
         }
         let mut text_columns: Vec<String> = types.keys().cloned().collect();
         text_columns.sort();
@@ -240,7 +275,13 @@ impl Source {
             text_columns,
             ..ReadOptions::default()
         };
-        Ok(ReadRequest { path: self.path.clone(), partitions: self.partitions.clone(), sheets: self.sheet.clone(), options, is_target: false })
+        Ok(ReadRequest {
+            path: self.path.clone(),
+            partitions: self.partitions.clone(),
+            sheets: self.sheet.clone(),
+            options,
+            is_target: false,
+        })
     }
 }
 

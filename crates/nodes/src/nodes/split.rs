@@ -51,15 +51,23 @@ impl Node for Split {
 
 impl Configured for Split {
     fn summary(&self) -> String {
-        if self.column.is_empty() { String::new() } else { format!("{} into {}", self.column, if self.to_rows { "rows" } else { "columns" }) }
+        if self.column.is_empty() {
+            String::new()
+        } else {
+            format!("{} into {}", self.column, if self.to_rows { "rows" } else { "columns" })
+        }
     }
 
     fn validate(&self) -> Result<()> {
         match self {
             _ if self.column.is_empty() => Err(missing("column", "Choose the column to split.")),
             _ if self.separator.is_empty() => Err(missing("separator", "Give the text that separates the parts.")),
-            _ if !self.to_rows && self.into.is_empty() => Err(missing("into", "Name the new columns, or split into rows.")),
-            _ if !self.to_rows && self.into.iter().any(String::is_empty) => Err(invalid("into", "A new column has no name.").hint("Name each of them.")),
+            _ if !self.to_rows && self.into.is_empty() => {
+                Err(missing("into", "Name the new columns, or split into rows."))
+            }
+            _ if !self.to_rows && self.into.iter().any(String::is_empty) => {
+                Err(invalid("into", "A new column has no name.").hint("Name each of them."))
+            }
             _ => Ok(()),
         }
     }
@@ -74,7 +82,12 @@ impl Configured for Split {
             return Ok(vec![context.plan.split(as_text, place, &self.separator)]);
         }
         let part = |(number, name): (i64, &String)| {
-            let arguments = vec![whole.clone(), Expr::text(&self.separator), Expr::integer(number), Expr::integer(self.into.len() as i64)];
+            let arguments = vec![
+                whole.clone(),
+                Expr::text(&self.separator),
+                Expr::integer(number),
+                Expr::integer(self.into.len() as i64),
+            ];
             Ok((name.clone(), rowloom_sql::call("split into", arguments)?))
         };
         columns.splice(place..=place, (1..).zip(&self.into).map(part).collect::<Result<Vec<_>>>()?);

@@ -56,10 +56,14 @@ impl Configured for Sql {
 
     fn validate(&self) -> Result<()> {
         if !(1..=MOST_INPUTS).contains(&self.inputs.len()) || self.inputs.iter().any(String::is_empty) {
-            return Err(invalid("inputs", format!("inputs takes 1 to {MOST_INPUTS} table names, none of them empty.")).hint("Give a name for each input."));
+            return Err(invalid("inputs", format!("inputs takes 1 to {MOST_INPUTS} table names, none of them empty."))
+                .hint("Give a name for each input."));
         }
         match names::repeated(self.inputs.iter().map(String::as_str)).first() {
-            Some(name) => Err(invalid("inputs", format!("Two tables are named {}.", quoted(name))).hint("Give each its own name.")),
+            Some(name) => {
+                Err(invalid("inputs", format!("Two tables are named {}.", quoted(name)))
+                    .hint("Give each its own name."))
+            }
             None => Ok(()),
         }
     }
@@ -71,7 +75,8 @@ impl Configured for Sql {
         let tables = self.inputs.iter().cloned().zip(context.inputs.iter().map(|input| input.op)).collect();
         let result = rowloom_sql::query(context, Text { text: &self.query, path: "query" }, tables)?;
         let (written, values): (Vec<_>, Vec<_>) = context.plan.columns(result).into_iter().unzip();
-        let mut rows = context.plan.project(result, names::make_distinct(written, "").into_iter().zip(values).collect());
+        let mut rows =
+            context.plan.project(result, names::make_distinct(written, "").into_iter().zip(values).collect());
         let fields = context.fields(rows).to_vec();
         if self.primary_key.is_empty() {
             return Ok(vec![rows, context.plan.values(fields, Vec::new())]);
@@ -80,8 +85,14 @@ impl Configured for Sql {
         let key = context.find_each(rows, &self.primary_key, "primary_key")?;
         rows = context.without_null_keys(rows, &key, "sql.null_key", "primary_key");
         let marked = context.plan.distinct(rows, key.clone(), Keep::First);
-        let message = format!("The primary key repeats in {}, such as {}. Each key's first row is in out, and the others are in duplicates.", Check::ROWS, Check::EXAMPLE);
-        let notice = Notice::warning("sql.repeated_key", message).setting("primary_key").hint("Add columns to the key, or order the query so that the row to keep comes first.");
+        let message = format!(
+            "The primary key repeats in {}, such as {}. Each key's first row is in out, and the others are in duplicates.",
+            Check::ROWS,
+            Check::EXAMPLE
+        );
+        let notice = Notice::warning("sql.repeated_key", message)
+            .setting("primary_key")
+            .hint("Add columns to the key, or order the query so that the row to keep comes first.");
         let is_first: Expr = context.plan.marker(marked);
         let checked = context.plan.check(marked, Check::rows(is_first.clone().negated(), key, notice));
         Ok(context.plan.split_by(checked, fields.len(), is_first).into())

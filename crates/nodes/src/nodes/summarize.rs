@@ -66,7 +66,12 @@ impl Configured for Summarize {
         }
         let input = context.input(0);
         let keys = context.find_each(input, &self.group_by, "group_by")?;
-        let measures = self.measures.iter().map(|measure| Ok((measure.name(), context.measure(input, measure.function, &measure.column, measure.option()?, "measures")?)));
+        let measures = self.measures.iter().map(|measure| {
+            Ok((
+                measure.name(),
+                context.measure(input, measure.function, &measure.column, measure.option()?, "measures")?,
+            ))
+        });
         let measures = measures.collect::<Result<_>>()?;
         let groups = context.grouped(input, &keys, measures);
         ensure_distinct(context.fields(groups).iter().map(|field| field.name.as_str()), "measures")?;
@@ -87,7 +92,9 @@ impl Measure {
         Ok(match (self.function, self.fraction) {
             (Function::StringAgg, _) => self.separator.as_deref().map(Expr::text),
             (Function::Percentile, Some(fraction)) => Some(Expr::literal(Value::Float(fraction), DataType::Float)),
-            (Function::Percentile, None) => return Err(missing("measures", "Give the percentile's fraction, such as 0.9.")),
+            (Function::Percentile, None) => {
+                return Err(missing("measures", "Give the percentile's fraction, such as 0.9."));
+            }
             _ => None,
         })
     }

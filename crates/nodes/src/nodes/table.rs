@@ -44,7 +44,12 @@ impl Configured for Table {
         match self.rows.iter().position(|row| row.len() > self.columns.len()) {
             _ if self.columns.is_empty() => Err(missing("rows", "Type or paste a table.")),
             Some(row) => {
-                let message = format!("Row {} has {}, but the table is {} wide.", row + 1, counted(self.rows[row].len() as u64, "cell"), self.columns.len());
+                let message = format!(
+                    "Row {} has {}, but the table is {} wide.",
+                    row + 1,
+                    counted(self.rows[row].len() as u64, "cell"),
+                    self.columns.len()
+                );
                 Err(invalid("rows", message).hint("Add a column, or take the cell out."))
             }
             None => Ok(()),
@@ -57,7 +62,11 @@ impl Configured for Table {
         let conventions = Conventions::settle(&ReadOptions::default(), Some(b'\t'), &evidence);
         let (mut fields, mut rows) = (Vec::new(), vec![Vec::new(); self.rows.len()]);
         for (column, name) in names::make_distinct(names::of_header(&self.columns), "").into_iter().enumerate() {
-            let (reading, doubt) = if context.types.contains_key(&name) { (Reading::TEXT, None) } else { evidence[column].decide(&name, &conventions) };
+            let (reading, doubt) = if context.types.contains_key(&name) {
+                (Reading::TEXT, None)
+            } else {
+                evidence[column].decide(&name, &conventions)
+            };
             if let Some(mut doubt) = doubt {
                 // A Source's settings are not to be had here, but the column's type is.
                 if let Some(setting) = doubt.setting.take() {

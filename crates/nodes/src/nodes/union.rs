@@ -55,7 +55,13 @@ enum WhenFieldsDiffer {
 
 impl Default for Union {
     fn default() -> Self {
-        Self { inputs: FEWEST_INPUTS, matching: Matching::Name, when_fields_differ: WhenFieldsDiffer::KeepAll, ignore_case: false, source_column: None }
+        Self {
+            inputs: FEWEST_INPUTS,
+            matching: Matching::Name,
+            when_fields_differ: WhenFieldsDiffer::KeepAll,
+            ignore_case: false,
+            source_column: None,
+        }
     }
 }
 
@@ -91,8 +97,11 @@ impl Configured for Union {
 
     fn validate(&self) -> Result<()> {
         if !(FEWEST_INPUTS..=MOST_INPUTS).contains(&self.inputs) {
-            return Err(invalid("inputs", format!("A Union takes {FEWEST_INPUTS} to {MOST_INPUTS} inputs, not {}.", self.inputs))
-                .hint("For more, feed one Union into another, or read a whole folder with one Source."));
+            return Err(invalid(
+                "inputs",
+                format!("A Union takes {FEWEST_INPUTS} to {MOST_INPUTS} inputs, not {}.", self.inputs),
+            )
+            .hint("For more, feed one Union into another, or read a whole folder with one Source."));
         }
         Ok(())
     }
@@ -111,26 +120,34 @@ impl Configured for Union {
                 lanes.retain(Lane::is_everywhere);
             }
             WhenFieldsDiffer::KeepCommon => {
-                return Err(Notice::error("union.nothing_in_common", "No column is in every input, so keep_common would keep nothing.")
-                    .setting("when_fields_differ")
-                    .hint("Rename columns to match with Manage Columns, match by position, or keep all columns."));
+                return Err(Notice::error(
+                    "union.nothing_in_common",
+                    "No column is in every input, so keep_common would keep nothing.",
+                )
+                .setting("when_fields_differ")
+                .hint("Rename columns to match with Manage Columns, match by position, or keep all columns."));
             }
             WhenFieldsDiffer::Error => {
                 let lacks = inputs.iter().enumerate().filter_map(|(place, input)| {
-                    let names = quoted_list(uneven.iter().filter(|lane| lane.from[place].is_none()).map(|lane| &lane.name));
+                    let names =
+                        quoted_list(uneven.iter().filter(|lane| lane.from[place].is_none()).map(|lane| &lane.name));
                     (!names.is_empty()).then(|| format!("{} lacks {names}", quoted(&input.label)))
                 });
-                return Err(Notice::error("union.fields_differ", format!("The inputs' columns differ: {}.", lacks.collect::<Vec<_>>().join("; ")))
-                    .setting("when_fields_differ")
-                    .column(&uneven[0].name)
-                    .hint("Rename columns to match with Manage Columns, or choose keep_all or keep_common."));
+                return Err(Notice::error(
+                    "union.fields_differ",
+                    format!("The inputs' columns differ: {}.", lacks.collect::<Vec<_>>().join("; ")),
+                )
+                .setting("when_fields_differ")
+                .column(&uneven[0].name)
+                .hint("Rename columns to match with Manage Columns, or choose keep_all or keep_common."));
             }
         }
         let source_column = self.source_column.as_ref().filter(|name| !name.is_empty());
         if let Some(name) = source_column {
             ensure_free(name, lanes.iter().map(|lane| lane.name.as_str()), "source_column")?;
         }
-        let origin = |place: usize| Vec::from_iter(source_column.map(|name| (name.clone(), Expr::text(&inputs[place].label))));
+        let origin =
+            |place: usize| Vec::from_iter(source_column.map(|name| (name.clone(), Expr::text(&inputs[place].label))));
         Ok(vec![context.stack(&inputs, &lanes, origin)])
     }
 }
@@ -144,15 +161,23 @@ impl Union {
             for input in inputs {
                 if let Some(twins) = case_twins(context.fields(input.op).iter().map(|field| field.name.as_str())) {
                     let message = format!("{} has columns that differ only in case: {twins}.", quoted(&input.label));
-                    return Err(Notice::error("union.case_clash", message).setting("ignore_case").hint("Rename one of them first, or turn ignore_case off."));
+                    return Err(Notice::error("union.case_clash", message)
+                        .setting("ignore_case")
+                        .hint("Rename one of them first, or turn ignore_case off."));
                 }
             }
             return Ok(context.lanes_by_name(inputs, str::to_lowercase));
         }
         let lanes = context.lanes_by_name(inputs, str::to_owned);
-        if let Some(twins) = case_twins(lanes.iter().filter(|lane| !lane.is_everywhere()).map(|lane| lane.name.as_str())) {
+        if let Some(twins) =
+            case_twins(lanes.iter().filter(|lane| !lane.is_everywhere()).map(|lane| lane.name.as_str()))
+        {
             let message = format!("These columns differ only in case, and are kept apart: {twins}.");
-            context.notify(Notice::info("union.case_differs", message).setting("ignore_case").hint("Turn on ignore_case to stack them as one."));
+            context.notify(
+                Notice::info("union.case_differs", message)
+                    .setting("ignore_case")
+                    .hint("Turn on ignore_case to stack them as one."),
+            );
         }
         Ok(lanes)
     }
@@ -161,6 +186,8 @@ impl Union {
 fn case_twins<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Option<String> {
     let folded: Vec<String> = names.clone().map(str::to_lowercase).collect();
     let repeated = names::repeated(folded.iter().map(String::as_str));
-    let spellings = |twin: &&str| names.clone().zip(&folded).filter(|(_, folded)| folded == twin).map(|(name, _)| name).collect::<Vec<_>>();
+    let spellings = |twin: &&str| {
+        names.clone().zip(&folded).filter(|(_, folded)| folded == twin).map(|(name, _)| name).collect::<Vec<_>>()
+    };
     (!repeated.is_empty()).then(|| quoted_list(repeated.iter().flat_map(spellings)))
 }

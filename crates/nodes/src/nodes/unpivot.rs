@@ -49,27 +49,42 @@ impl Configured for Unpivot {
 
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
         let (input, all) = (context.input(0), context.plan.columns(context.input(0)));
-        let (mut kept, mut turned) = (context.find_each(input, &self.keep, "keep")?, context.find_each(input, &self.columns, "columns")?);
-        let unlisted: Vec<usize> = (0..all.len()).filter(|index| !kept.contains(index) && !turned.contains(index)).collect();
+        let (mut kept, mut turned) =
+            (context.find_each(input, &self.keep, "keep")?, context.find_each(input, &self.columns, "columns")?);
+        let unlisted: Vec<usize> =
+            (0..all.len()).filter(|index| !kept.contains(index) && !turned.contains(index)).collect();
         if turned.is_empty() {
             turned = unlisted;
         } else if kept.is_empty() {
             kept = unlisted;
         } else if !unlisted.is_empty() {
-            let message = format!("Left out, because they are neither kept nor turned: {}.", quoted_list(unlisted.iter().map(|index| &all[*index].0)));
+            let message = format!(
+                "Left out, because they are neither kept nor turned: {}.",
+                quoted_list(unlisted.iter().map(|index| &all[*index].0))
+            );
             context.notify(Notice::info("unpivot.columns_dropped", message).setting("keep"));
         }
         if turned.is_empty() || self.name_column.is_empty() || self.value_column.is_empty() {
-            return Err(invalid("columns", "There is no column to turn into rows, or no name for the result.").hint("Keep fewer columns, and name both new ones."));
+            return Err(invalid("columns", "There is no column to turn into rows, or no name for the result.")
+                .hint("Keep fewer columns, and name both new ones."));
         }
-        ensure_distinct(kept.iter().map(|index| all[*index].0.as_str()).chain([&*self.name_column, &self.value_column]), "name_column")?;
+        ensure_distinct(
+            kept.iter().map(|index| all[*index].0.as_str()).chain([&*self.name_column, &self.value_column]),
+            "name_column",
+        )?;
 
         let common = DataType::common_of(turned.iter().map(|index| all[*index].1.dtype)).unwrap_or_else(|| {
             let mut kinds: indexmap::IndexMap<String, &String> = indexmap::IndexMap::new();
             turned.iter().for_each(|index| _ = kinds.entry(all[*index].1.dtype.to_string()).or_insert(&all[*index].0));
-            let kinds: Vec<String> = kinds.into_iter().map(|(dtype, name)| format!("{} is {dtype}", quoted(name))).collect();
-            let message = format!("Column {} became text, because {}.", quoted(&self.value_column), kinds.join(" and "));
-            context.notify(Notice::warning("unpivot.text_fallback", message).column(&self.value_column).hint("Keep the columns that are of another kind."));
+            let kinds: Vec<String> =
+                kinds.into_iter().map(|(dtype, name)| format!("{} is {dtype}", quoted(name))).collect();
+            let message =
+                format!("Column {} became text, because {}.", quoted(&self.value_column), kinds.join(" and "));
+            context.notify(
+                Notice::warning("unpivot.text_fallback", message)
+                    .column(&self.value_column)
+                    .hint("Keep the columns that are of another kind."),
+            );
             DataType::Text
         });
         let values = turned.iter().map(|index| (all[*index].0.clone(), all[*index].1.clone().promoted(common)));

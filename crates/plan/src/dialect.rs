@@ -82,6 +82,11 @@ impl Dialect {
         }
     }
 
+    /// The name of a table in a schema, or of a field in a struct.
+    pub fn dotted(self, parts: &[String]) -> String {
+        Vec::from_iter(parts.iter().map(|part| self.name(part))).join(".")
+    }
+
     /// A datetime's microseconds since 1970.
     pub fn micros(self, datetime: &str) -> String {
         // Spark's timestampdiff would look at the session's zone.

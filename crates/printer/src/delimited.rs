@@ -7,7 +7,7 @@ use rowloom_plan::{DataType, Dialect, Field, OpId, TextColumn, TextLayout, quote
 
 use crate::expr::{conversion, filled, is_filled};
 use crate::files::{Files, path_pattern};
-use crate::order::Key;
+use crate::order::{Key, ROW_IN_TASK};
 use crate::plain::plain;
 use crate::{Columns, Printer, Purpose, Relation, aliased, listed};
 
@@ -147,14 +147,14 @@ impl Printer<'_> {
     fn split_lines(&mut self, id: OpId, files: &Files, layout: &TextLayout, first_line: u64) -> Relation {
         let (dialect, none) = (self.dialect, Columns::default());
         // Each partition holds one block of the file, and a block has more bytes than lines.
-        let position = "_metadata.file_block_start + (monotonically_increasing_id() & 8589934591)";
+        let position = format!("_metadata.file_block_start + (monotonically_increasing_id() & {ROW_IN_TASK})");
         let ending = if layout.has_breaks { r" WITH ('lineSep' = '\n')" } else { "" };
         let sql = self.select_from(
             id,
             files,
             &(files.table("text") + ending),
             [&["value".into()], &["_line".into()]],
-            position,
+            &position,
         );
         let mut lines = self.step(id, "lines", sql, &[], none.clone());
         let (text, separator) = (|text: &str| dialect.text(text), format!(r"\x{:02x}", layout.delimiter));

@@ -22,6 +22,7 @@ pub use delimited::{LONE_RETURNS, OPEN_QUOTE};
 pub use expr::{Hazard, carried, is_spelled, received};
 pub use files::{Files, path_pattern};
 use order::Key;
+pub use order::ROW_IN_TASK;
 pub use output::Shape;
 pub use plain::{is_checked_as_read, is_read_alike};
 pub use source::Source;
@@ -161,12 +162,6 @@ impl<'a> Printer<'a> {
         &self.steps[step.0].name
     }
 
-    fn free_name(&mut self, wanted: &str) -> String {
-        let numbered = (2..).map(|number| format!("{wanted}_{number}"));
-        let mut names = [wanted.to_owned()].into_iter().chain(numbered);
-        names.find(|name| self.taken.insert(name.to_lowercase())).unwrap_or_default()
-    }
-
     /// Adds a step on the way to an operator's rows. The last one, which gives them, has no `part`.
     fn step(&mut self, id: OpId, part: &str, sql: String, reads: &[&Relation], shape: Columns) -> Relation {
         let node = self.plan[id].node.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
@@ -174,7 +169,7 @@ impl<'a> Printer<'a> {
             Some(title) => title.clone(),
             None => format!("{node}_{}", if part.is_empty() { steps::word_for(&self.plan[id].kind) } else { part }),
         };
-        let name = self.free_name(&name);
+        let name = free_name(&name, &mut self.taken);
         let relation = Relation {
             step: StepId(self.steps.len()),
             name: self.dialect.name(&name),
@@ -191,8 +186,7 @@ impl<'a> Printer<'a> {
         let name = |field: &Field| {
             let own = field.name.replace("${", "$ {").replace(char::is_control, " ");
             let own = if own.is_empty() || own.starts_with('_') { format!("value{own}") } else { own };
-            let mut names = [own.clone()].into_iter().chain((2..).map(|number| format!("{own}_{number}")));
-            self.dialect.name(&names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default())
+            self.dialect.name(&free_name(&own, &mut taken))
         };
         fields.iter().map(name).collect()
     }
@@ -226,6 +220,12 @@ impl Relation {
     fn keys(&self) -> Vec<String> {
         order::names(&self.order).collect()
     }
+}
+
+/// Takes the name, with a number after it if it is already taken in any case.
+fn free_name(wanted: &str, taken: &mut HashSet<String>) -> String {
+    let mut names = [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{wanted}_{number}")));
+    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
 }
 
 fn aliased(value: String, name: &str) -> String {

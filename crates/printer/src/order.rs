@@ -7,6 +7,9 @@ use rowloom_plan::{DataType, Dialect, OpId, OpKind, Plan};
 use crate::steps::needs_order;
 use crate::{Columns, Printer, Relation, listed};
 
+/// The bits of Spark's `monotonically_increasing_id` that number a task's rows. The others are its partition.
+pub const ROW_IN_TASK: u64 = (1 << 33) - 1;
+
 #[derive(Clone, Copy)]
 pub enum Key {
     /// Less than `span`. Rows whose positions differ only in the last `grain` bits are a fair share for one worker.

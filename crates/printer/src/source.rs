@@ -47,9 +47,13 @@ impl Printer<'_> {
 
     pub(crate) fn scan(&mut self, id: OpId, table: Hash) -> Result<Relation> {
         let (dialect, fields) = (self.dialect, &self.plan[id].fields);
-        let dotted = |parts: &[String]| Vec::from_iter(parts.iter().map(|part| dialect.name(part))).join(".");
         let value = |TypedColumn { path, held }: &TypedColumn| {
-            filled(dialect, &imported(dialect, *held), &[(format!("_file.{}", dotted(path)), DataType::Empty)], &[])
+            filled(
+                dialect,
+                &imported(dialect, *held),
+                &[(format!("_file.{}", dialect.dotted(path)), DataType::Empty)],
+                &[],
+            )
         };
         let typed = |columns: &[TypedColumn]| Vec::from_iter(columns.iter().map(value));
         let (mut values, from, mut order) = match &*self.sources.source(table)? {
@@ -63,7 +67,9 @@ impl Printer<'_> {
                 let from = format!("read_parquet({path}, hive_partitioning = false, file_row_number = true) AS _file");
                 ([typed(columns), vec!["file_row_number".into()]].concat(), from, vec![Key::ROW])
             }
-            Source::Table { name, columns } => (typed(columns), format!("{} AS _file", dotted(name)), Vec::new()),
+            Source::Table { name, columns } => {
+                (typed(columns), format!("{} AS _file", dialect.dotted(name)), Vec::new())
+            }
             Source::Sent { view } => {
                 let types = fields.iter().map(|field| field.dtype).chain([DataType::Integer]);
                 let values = types.enumerate().map(|(place, dtype)| uncarried(&format!("_file.c{place}"), dtype));

@@ -135,7 +135,7 @@ impl Cluster {
                 .hint("Choose another path.")
         };
         if let Some(name) = Address::of(&request.path).and_then(Address::table) {
-            return match self.kind_of_table(&dotted(&name))?.as_deref() {
+            return match self.kind_of_table(&Dialect::Spark.dotted(&name))?.as_deref() {
                 None | Some("MANAGED parquet") => Ok(Vec::new()),
                 Some(_) => Err(occupied("is no managed Parquet table, and Rowloom replaces no other kind".into())),
             };
@@ -185,10 +185,10 @@ impl Cluster {
         if let Some(name) = Address::of(&request.path).and_then(Address::table) {
             let [new, old] = ["new", "old"].map(|mark| {
                 let own = format!("rowloom_{mark}_{}", uuid::Uuid::new_v4().simple());
-                dotted(&[&name[..name.len() - 1], &[own]].concat())
+                Dialect::Spark.dotted(&[&name[..name.len() - 1], &[own]].concat())
             });
             write.place = Place::Table(new.clone());
-            let outcome = run(&sql, &write).and_then(|()| self.swap_table(&dotted(&name), &new, &old));
+            let outcome = run(&sql, &write).and_then(|()| self.swap_table(&Dialect::Spark.dotted(&name), &new, &old));
             _ = self.settle(format!("DROP TABLE IF EXISTS {new}"));
             return outcome;
         }
@@ -267,8 +267,4 @@ impl Cluster {
         }
         Ok(())
     }
-}
-
-fn dotted(name: &[String]) -> String {
-    Vec::from_iter(name.iter().map(|part| Dialect::Spark.name(part))).join(".")
 }

@@ -4,6 +4,7 @@ mod delivery;
 mod listing;
 mod reading;
 mod sending;
+mod sizes;
 mod together;
 mod typing;
 
@@ -21,7 +22,7 @@ pub use sending::every_row;
 
 use crate::{Control, Job, Placement, Question, Task, connections};
 
-/// The session's settings that results depend on.
+/// The session's settings that results, or their speed, depend on.
 const SETTINGS: &[(&str, &str)] = &[
     ("spark.sql.ansi.enabled", "true"),
     ("spark.sql.session.timeZone", "UTC"),
@@ -41,6 +42,8 @@ const SETTINGS: &[(&str, &str)] = &[
     ("spark.sql.adaptive.optimizer.excludedRules", "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"),
     // Under it an overwrite replaces nothing until all is written.
     ("spark.sql.sources.partitionOverwriteMode", "dynamic"),
+    // Java interprets a longer method for ever, and Spark makes one of a few dozen columns unless it is told.
+    ("spark.sql.codegen.hugeMethodLimit", "8000"),
 ];
 
 /// With its size in bytes, if that is known.
@@ -116,19 +119,6 @@ impl Cluster {
 
     pub fn own_source(&self, table: Hash) -> Option<Arc<Source>> {
         self.own.lock().get(&table).map(|(source, _)| source.clone())
-    }
-
-    /// In bytes, of what has been read or sent.
-    pub fn size_of(&self, table: Hash) -> Option<u64> {
-        self.own.lock().get(&table).map_or_else(|| Some(self.sent.lock().get(&table)?.1), |(_, size)| *size)
-    }
-
-    /// Spark's own 200 partitions are too many for a gigabyte, and too few for a terabyte.
-    pub fn fit_partitions(&self, tables: impl Iterator<Item = Hash>) -> Result<()> {
-        const BYTES_EACH: u64 = 32_000_000;
-        let Some(size) = tables.map(|table| self.size_of(table)).sum::<Option<u64>>() else { return Ok(()) };
-        let partitions = size.div_ceil(BYTES_EACH).next_multiple_of(8).clamp(8, 20_000);
-        self.spark()?.configure(&[("spark.sql.shuffle.partitions", &partitions.to_string())])
     }
 
     /// Whether a failure may come from a type that was guessed wrong.

@@ -56,8 +56,7 @@ impl Cluster {
                 .try_for_each(|path| session.scope.resolve(path).map(drop))?;
             return Ok(dated(self.read_files(session, request, found)?, fetched));
         };
-        let sql =
-            format!("SELECT * FROM {}", Vec::from_iter(name.iter().map(|part| Dialect::Spark.name(part))).join("."));
+        let sql = format!("SELECT * FROM {}", Dialect::Spark.dotted(&name));
         // A table does not say when it changed, so each look at it is of new rows.
         let look = || Ok((self.spark()?.columns(&sql)?, now()));
         let (columns, fetched): (Vec<TypedColumn>, _) = self.as_last_seen(session, &("table", &name), look)?;

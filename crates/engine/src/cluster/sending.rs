@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rowloom_connectors::Cells;
 use rowloom_connectors::table::Table;
-use rowloom_plan::{Hash, OpId, OpKind, Plan, Result, Value};
+use rowloom_plan::{Hash, OpId, Plan, Result, Value};
 use rowloom_printer::{Source, Sources};
 
 use super::{Cluster, unsupported};
@@ -12,8 +12,6 @@ use crate::session::Session;
 
 /// Spark Connect takes messages of 128 MB.
 const MOST_SENT: u64 = 100_000_000;
-/// A table of this many bytes fits in the memory of any executor.
-const SMALL: u64 = 32_000_000;
 
 pub fn every_row(table: &Table, mut take: impl FnMut(Vec<Value>) -> Result<()>) -> Result<()> {
     for chunk in 0..table.chunk_count() {
@@ -60,11 +58,6 @@ impl Sources for Session {
     }
 
     fn is_small(&self, plan: &Plan, op: OpId) -> bool {
-        let size = |id: OpId| match plan[id].kind {
-            OpKind::Scan { table } => self.cluster.as_ref()?.size_of(table),
-            OpKind::Join { .. } | OpKind::Split { .. } | OpKind::Unpivot { .. } => None,
-            _ => Some(0),
-        };
-        plan.upstream([op]).into_iter().map(size).sum::<Option<u64>>().is_some_and(|size| size <= SMALL)
+        self.cluster.as_ref().is_some_and(|cluster| cluster.small_size(plan, op).is_some())
     }
 }

@@ -37,6 +37,10 @@ fn findings_key(table: Hash) -> Hash {
     Hash::of(&("findings", table))
 }
 
+fn not_utf8() -> Box<Notice> {
+    unsupported("Spark reads only UTF-8.").setting("encoding").hint("Convert the file to UTF-8.")
+}
+
 impl Cluster {
     pub(super) fn read_delimited(
         &self,
@@ -47,7 +51,7 @@ impl Cluster {
     ) -> Result<(Source, Loaded)> {
         let mut outline = self.outline_of_start(session, file, options, table)?;
         if !outline.is_utf8 {
-            return Err(unsupported("Spark reads only UTF-8.").setting("encoding").hint("Convert the file to UTF-8."));
+            return Err(not_utf8());
         }
         let layout = outline.conclude().1;
         let is_checked =
@@ -106,9 +110,7 @@ impl Cluster {
         let sql =
             format!("SELECT try_validate_utf8(value) FROM {file} WHERE _metadata.file_block_start = 0 LIMIT {most}");
         let lines: Option<Vec<String>> = self.rows(sql)?.concat().into_iter().collect();
-        let mut lines = lines.ok_or_else(|| {
-            unsupported("Spark reads only UTF-8.").setting("encoding").hint("Convert the file to UTF-8.")
-        })?;
+        let mut lines = lines.ok_or_else(not_utf8)?;
         if lines.len() == most {
             // It must not end inside a quoted cell.
             let open = lines.iter().scan(false, |is_open, line| {

@@ -64,6 +64,26 @@ fn the_last_row_of_a_long_file_settles_its_types_and_a_run_writes_the_same_bytes
 }
 
 #[test]
+fn the_right_rows_that_a_join_leaves_are_counted_exactly() {
+    let Some(mut desk) = desk() else { return };
+    let numbers =
+        |step: usize| "id\n".to_owned() + &String::from_iter((0..60_000).map(|n| format!("{}\n", n * step % 70_000)));
+    desk.write("a.csv", numbers(2));
+    desk.write("b.csv", numbers(1));
+    let table = format!("table://default.t{}", uuid::Uuid::new_v4().simple());
+    desk.node("o", "output", &["a"], json!({"path": table}));
+    desk.ok(&["run", "flow.json"]);
+    // A table's size is unknown, so its join is counted by a query of its own.
+    for path in ["a.csv", &table] {
+        desk.node("left", "source", &[], json!({"path": path}));
+        desk.node("j", "join", &["left", "b"], json!({"on": [{"left": "id", "right": "id"}]}));
+        desk.node("o", "output", &["j"], json!({"path": "o.csv"}));
+        let ports = json!({"joined": {"rows": 55_000}, "left_only": {"rows": 5_000}, "right_only": {"rows": 30_000}});
+        assert_eq!(desk.json(&["run", "flow.json"])["nodes"]["j"]["ports"], ports, "{path}");
+    }
+}
+
+#[test]
 fn an_address_or_a_table_is_replaced_whole_and_a_failed_run_leaves_it() {
     let Some(mut desk) = desk() else { return };
     let table = format!("table://default.t{}", uuid::Uuid::new_v4().simple());

@@ -92,8 +92,7 @@ impl<'a> Query<'a> {
             let mut printer = printer(self.plan, self.session, &self.involved)?;
             driving.iter().try_for_each(|goal| printer.relation(goal.op()).map(drop))?;
             let mut probes = Probes::plan(self.plan, self.session, &mut printer, &self.involved, &unknown)?;
-            let scanned = |id: &OpId| if let OpKind::Scan { table } = self.plan[*id].kind { Some(table) } else { None };
-            cluster.fit_partitions(self.involved.iter().filter_map(scanned))?;
+            cluster.fit_partitions(self.plan, &self.involved)?;
             for goal in driving {
                 self.drive(cluster, goal, &mut printer, &mut probes)?;
             }

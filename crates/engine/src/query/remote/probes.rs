@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rowloom_plan::{Aggregate, DataType, Dialect, Expr, Notice, OpId, OpKind, Plan, Result, WindowFunction};
-use rowloom_printer::{Printer, Relation, Source, Sources, StepId, carried};
+use rowloom_printer::{Printer, ROW_IN_TASK, Relation, Source, Sources, StepId, carried};
 use rowloom_spark::{Observed, Query, Summaries};
 
 use crate::cluster::Cluster;
@@ -142,11 +142,11 @@ impl Probes {
                 asks.total = Some(self.ask(&input.rows, units_in_all(&value, op.fields[*column].dtype)));
             }
             OpKind::Unmatched => {
-                let join = op.inputs[0];
-                let right = printer.right_row(join)?.filter(|_| session.is_small(plan, plan[join].inputs[1]));
+                let (join, cluster) = (op.inputs[0], session.require_cluster()?);
+                let right = printer.right_row(join)?.filter(|_| cluster.can_gather_matches(plan, join));
                 asks.counts_matched = right.is_some();
                 asks.rows = Some(match right {
-                    Some(right) => self.ask(&printer.relation(join)?, format!("cardinality(collect_set({right}))")),
+                    Some(right) => self.ask(&printer.relation(join)?, count_of_distinct(&right)),
                     None => self.ask(&printer.relation(id)?, "count(*)".into()),
                 });
             }
@@ -196,7 +196,7 @@ impl Probes {
         let definition = printer.definition(step, is_watched);
         let tables = definition.lacks.iter().map(|step| self.observed(printer, *step, is_watched)).collect();
         // The first row of each task names its partition, which shows any that ran twice.
-        let tasks = "array_join(collect_list(CASE WHEN _task & 8589934591 = 0 THEN _task END), ' ')";
+        let tasks = format!("array_join(collect_list(CASE WHEN _task & {ROW_IN_TASK} = 0 THEN _task END), ' ')");
         Observed {
             name: printer.name_of(step).to_owned(),
             query: Query {
@@ -207,7 +207,7 @@ impl Probes {
                 ),
                 tables,
             },
-            summary: self.summary(step, Some(tasks)),
+            summary: self.summary(step, Some(&tasks)),
         }
     }
 
@@ -279,6 +279,14 @@ fn place_of(item: String, all: &mut Vec<String>) -> usize {
 
 pub fn parsed(texts: &str) -> Option<Vec<Option<String>>> {
     serde_json::from_str(texts).ok()
+}
+
+/// An observed aggregate cannot be DISTINCT. Until it is full, this sketch holds a 63-bit hash of every value and so
+/// estimates nothing, and it takes half the time and a fraction of the memory of `collect_set`.
+fn count_of_distinct(column: &str) -> String {
+    const BITS: u32 = 26;
+    let count = format!("theta_sketch_estimate(theta_sketch_agg({column}, {BITS}))");
+    format!("nullif(least({count}, {full}), {full})", full = 1 << (BITS - 1))
 }
 
 /// A column's sum in the units of a [`rowloom_plan::Amount`], or null if it is too large.

@@ -106,7 +106,9 @@ impl Printer<'_> {
         let cell = |place| or_null(format!("get(_cells, {place})"));
         let width = fields.len();
         let padded = format!(" OR cardinality(_cells) = {} AND trim(get(_cells, {width})) = ''", width + 1);
-        let too_wide = self.failure(id, &format!("A row has more than {width} cells: "), Some("_line"));
+        // Spark gives a step a method of its own only if it names each input twice, and Java is slow on long methods.
+        let line = if self.purpose == Purpose::Run { "if(_order < 0, trim(_line), _line)" } else { "_line" };
+        let too_wide = self.failure(id, &format!("A row has more than {width} cells: "), Some(line));
         let is_short = format!(
             "CASE WHEN _is_blank THEN false WHEN cardinality(_cells) <= {width}{} THEN cardinality(_cells) < {width} ELSE {too_wide} END",
             if layout.trailing_separator { &padded } else { "" }

@@ -80,10 +80,13 @@ impl Probes {
         Ask(rows.step, place_of(aggregate, &mut self.steps.entry(rows.step).or_default().aggregates))
     }
 
+    fn column_for(&mut self, rows: &Relation, condition: String) -> String {
+        format!("_meets_{}", place_of(condition, &mut self.steps.entry(rows.step).or_default().conditions))
+    }
+
     fn matching(&mut self, rows: &Relation, condition: &str, values: &[(String, DataType)]) -> Matching {
         let values = Vec::from_iter(values.iter().map(|(value, dtype)| carried(value, *dtype))).join(", ");
-        let conditions = &mut self.steps.entry(rows.step).or_default().conditions;
-        let condition = format!("_meets_{}", place_of(condition.to_owned(), conditions));
+        let condition = self.column_for(rows, condition.to_owned());
         let ranked = format!("named_struct('rank', {}, 'cells', array({values}))", rows.rank(Dialect::Spark));
         let first = format!("to_json(min(CASE WHEN {condition} THEN {ranked} END).cells)");
         let first = if values.is_empty() { "max('[]')".into() } else { first };
@@ -115,9 +118,11 @@ impl Probes {
                 let Some(lines) = printer.unfiltered(id).filter(|_| matches!(*source, Source::Delimited { .. })) else {
                     return Ok(Asks { rows: Some(self.ask(&rows, "count(*)".into())), ..asks });
                 };
-                // Counting a column makes Spark convert all its cells, whatever else reads them.
+                // Observing a hash of them makes Spark convert all the cells, whatever else reads them.
                 let typed = lines.columns.iter().zip(&op.fields).filter(|(_, field)| field.dtype != DataType::Text);
-                typed.for_each(|(column, _)| _ = self.ask(lines, format!("count({column})")));
+                let typed = String::from_iter(typed.map(|(column, _)| format!(", {column}")));
+                let hashed = self.column_for(lines, format!("hash(0{typed}) = 0"));
+                self.ask(lines, format!("max({hashed})"));
                 let [rows, blank, short] = ["NOT _is_blank", "_is_blank", "_is_short"]
                     .map(|flag| self.ask(lines, format!("count_if({flag})")));
                 (asks.rows, asks.blank_and_short) = (Some(rows), Some([blank, short]));

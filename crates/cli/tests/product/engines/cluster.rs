@@ -64,6 +64,18 @@ fn the_last_row_of_a_long_file_settles_its_types_and_a_run_writes_the_same_bytes
 }
 
 #[test]
+fn a_run_checks_the_guessed_type_of_a_column_that_it_does_not_read() {
+    let Some(mut desk) = desk() else { return };
+    desk.write("a.csv", long_file("1,2,2026-03-05 10:00,,late\n"));
+    desk.node("ids", "sql", &["a"], json!({"query": "SELECT id FROM input"}));
+    desk.node("o", "output", &["ids"], json!({"path": "o.csv"}));
+    desk.ok(&["run", "flow.json"]);
+    desk.node("o", "output", &["a"], json!({"path": "o.csv"}));
+    desk.ok(&["run", "flow.json"]);
+    assert!(desk.read("o.csv").ends_with("\n1,2,2026-03-05 10:00:00,,late\n"));
+}
+
+#[test]
 fn the_right_rows_that_a_join_leaves_are_counted_exactly() {
     let Some(mut desk) = desk() else { return };
     let numbers =

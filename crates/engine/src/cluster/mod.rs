@@ -42,7 +42,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("spark.sql.adaptive.optimizer.excludedRules", "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"),
     // Under it an overwrite replaces nothing until all is written.
     ("spark.sql.sources.partitionOverwriteMode", "dynamic"),
-    // Java interprets a longer method for ever, and Spark makes one of a few dozen columns unless it is told.
+    // Java never compiles a longer method, and a few dozen columns would make one.
     ("spark.sql.codegen.hugeMethodLimit", "8000"),
 ];
 

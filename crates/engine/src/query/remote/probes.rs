@@ -287,7 +287,7 @@ pub fn parsed(texts: &str) -> Option<Vec<Option<String>>> {
 }
 
 /// An observed aggregate cannot be DISTINCT. Until it is full, this sketch holds a 63-bit hash of every value and so
-/// estimates nothing, and it takes half the time and a fraction of the memory of `collect_set`.
+/// estimates nothing, in less time and memory than `collect_set`. One that may be full gives null.
 fn count_of_distinct(column: &str) -> String {
     const BITS: u32 = 26;
     let count = format!("theta_sketch_estimate(theta_sketch_agg({column}, {BITS}))");

@@ -50,6 +50,9 @@ impl Destination {
     }
 }
 
+/// Puts some outputs in place, and then does the step that it is given.
+type CommitBefore<'a> = &'a dyn Fn(&dyn Fn() -> Result<()>) -> Result<()>;
+
 /// The destinations of one run. Dropping them undoes all that was written.
 #[derive(Default)]
 pub struct Destinations {
@@ -90,8 +93,8 @@ impl Destinations {
     }
 
     /// Databases come last, because files can be put back if one refuses, and a commit cannot. Each is checked before
-    /// any is committed.
-    pub fn commit(self) -> Result<()> {
+    /// any is committed. Outputs `elsewhere` take their turn between the files and the databases.
+    pub fn commit(self, elsewhere: Option<CommitBefore>) -> Result<()> {
         let Self { transactions, staging } = self;
         transactions.iter().try_for_each(|(shared, _)| match shared {
             Shared::Database(database) => database.check(),
@@ -107,7 +110,10 @@ impl Destinations {
         };
         commit(true)?;
         let has_more = transactions.iter().any(|(_, is_staged)| !is_staged);
-        staging.commit_before(has_more.then_some(&|| commit(false)))
+        match elsewhere {
+            Some(commit_before) => staging.commit_before(Some(&|| commit_before(&|| commit(false)))),
+            None => staging.commit_before(has_more.then_some(&|| commit(false))),
+        }
     }
 }
 

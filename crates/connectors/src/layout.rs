@@ -29,17 +29,6 @@ pub fn skipped_blanks(count: u64, unit: &str, first: u64) -> Option<Notice> {
     (count > 0).then(|| *Notice::info("source.blank_rows", message))
 }
 
-/// `label` is the first cell of the last row.
-pub fn total_row(label: &str) -> Option<Notice> {
-    let word = label.trim().trim_end_matches(':').to_lowercase();
-    ["total", "totals", "grand total", "sum"].contains(&word.as_str()).then(|| {
-        let message = format!("The last row starts with {}. It is read as a row like any other.", quoted(label));
-        *Notice::info("source.total_row", message)
-            .example(label)
-            .hint("If it adds up the rows above it, take it out, or they count twice.")
-    })
-}
-
 /// The settings that these conventions amount to.
 pub fn detected(conventions: &Conventions) -> impl Iterator<Item = (String, String)> + use<> {
     let mark = conventions.mark.map(|mark| ("decimal_mark".into(), char::from(mark.symbol()).into()));

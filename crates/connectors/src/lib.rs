@@ -7,6 +7,7 @@ pub mod connection;
 mod csv;
 mod database;
 mod destination;
+mod encoding;
 pub mod files;
 mod json;
 mod layout;
@@ -15,9 +16,11 @@ mod network;
 mod parquet;
 mod partitioned;
 pub mod parts;
+mod replacing;
 mod sqlite;
 pub mod table;
 mod text_file;
+mod totals;
 mod workbook;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -29,7 +32,9 @@ use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result};
 pub use cells::{Cells, CellsBuilder, held_as};
 pub use csv::{CsvFormatter, Outline};
 pub use destination::{Destination, Destinations};
+pub use encoding::options_for;
 pub use parquet::plain_columns;
+pub use replacing::require_same_kind;
 pub use sqlite::settle_database;
 
 use files::SafePath;
@@ -46,14 +51,17 @@ pub fn read(
     table: &TableWriter,
     monitor: Monitor,
 ) -> Result<(Loaded, Vec<Chunk>)> {
-    match format {
+    let doubt = if format.is_text() { encoding::check(path, options)? } else { None };
+    let (mut loaded, chunks) = match format {
         Format::Csv | Format::Tsv | Format::Txt => csv::read(path, format, options, table, monitor),
         Format::Json | Format::Jsonl => json::read(path, format, options, table, monitor),
         Format::Sqlite => sqlite::read(path, options, table, monitor),
         Format::Xlsx => decoding(format, || workbook::read(path, options, table, monitor)),
         Format::Parquet => decoding(format, || parquet::read(path, table, monitor)),
         Format::Arrow => decoding(format, || arrow::read(path, table, monitor)),
-    }
+    }?;
+    loaded.notices.extend(doubt);
+    Ok((loaded, chunks))
 }
 
 /// The line of the file, or the row of the sheet, at which each of a table's rows starts. `None` if it has no such thing.
@@ -64,7 +72,7 @@ pub fn lines_of_rows(
     table: &table::Table,
 ) -> Result<Option<Vec<u64>>> {
     let lines = match format {
-        _ if format.is_delimited() => csv::lines_of_rows(path, format, options)?,
+        _ if format.is_delimited() => csv::lines_of_rows(path, format, options, &table.about)?,
         Format::Jsonl => json::filled_lines(path, options)?,
         Format::Xlsx => {
             let jumps = &table.about.sheet_rows;

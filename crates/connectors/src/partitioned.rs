@@ -5,16 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use percent_encoding::{AsciiSet, CONTROLS, percent_encode_byte, utf8_percent_encode};
 use polars::prelude::{Column, IdxCa, IdxSize, PlSmallStr};
 use rowloom_plan::{Field, Notice, Result, WriteRequest};
 
 use crate::destination::file_writer;
 use crate::files::cannot;
+use crate::files::partitions::{NULL_PARTITION, PartitionFolders, escaped};
 use crate::{Cells, Step, Writer};
-
-/// Hive's name for the folder of nulls.
-pub const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 
 /// Rows are held until they take this much memory, so that no file stays open however many partitions there are.
 const MOST_HELD_BYTES: usize = 256 << 20;
@@ -32,6 +29,7 @@ pub struct PartitionedWriter {
 struct State {
     held: IndexMap<String, Vec<Vec<Column>>>,
     held_bytes: usize,
+    folders: PartitionFolders,
     /// Numbers the files, which keeps each folder's rows in order.
     flushes: usize,
 }
@@ -57,7 +55,7 @@ impl PartitionedWriter {
     fn flush(&self, state: &mut State) -> Result<()> {
         let fields: Vec<Field> = self.others.iter().map(|index| self.fields[*index].clone()).collect();
         for (folder, batches) in std::mem::take(&mut state.held) {
-            self.write_file(&folder, state.flushes, &fields, batches)?;
+            self.write_file(&state.folders.of(&folder), state.flushes, &fields, batches)?;
         }
         (state.held_bytes, state.flushes) = (0, state.flushes + 1);
         Ok(())
@@ -117,28 +115,4 @@ impl Writer for PartitionedWriter {
         }
         Ok(Vec::new())
     }
-}
-
-/// Text as one part of a folder's name, on any system, whatever it holds.
-pub fn escaped(text: &str) -> String {
-    const UNSAFE: &AsciiSet = &CONTROLS
-        .add(b'"')
-        .add(b'#')
-        .add(b'%')
-        .add(b'*')
-        .add(b'/')
-        .add(b':')
-        .add(b'<')
-        .add(b'=')
-        .add(b'>')
-        .add(b'?')
-        .add(b'\\')
-        .add(b'|');
-    let mut name = utf8_percent_encode(text, UNSAFE).to_string();
-    // A leading dot hides a folder, Windows drops a last dot or space, and the name for nulls is taken.
-    if name.ends_with(['.', ' ']) || name == NULL_PARTITION {
-        let last = name.pop().unwrap_or_default();
-        name += percent_encode_byte(last as u8);
-    }
-    if name.starts_with('.') { name.replacen('.', "%2E", 1) } else { name }
 }

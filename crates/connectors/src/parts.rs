@@ -2,14 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use rowloom_plan::{Field, Format, Result, WriteRequest};
 use walkdir::WalkDir;
 
 use crate::files::cannot;
-use crate::partitioned::{NULL_PARTITION, PartitionedWriter, escaped};
+use crate::files::partitions::{NULL_PARTITION, PartitionFolders, escaped};
+use crate::partitioned::PartitionedWriter;
 use crate::{CsvFormatter, Writer};
 
 pub fn delimiter_of(request: &WriteRequest) -> u8 {
@@ -38,9 +39,11 @@ pub fn assemble(parts: &Path, output: &Path, request: &WriteRequest, fields: &[F
     } else if files.is_empty() {
         return PartitionedWriter::new(output, request, fields).finish().map(drop);
     }
+    let mut folders = PartitionFolders::default();
     for together in files.chunk_by(|one, other| one.parent() == other.parent()) {
         let below = together[0].parent().and_then(|folder| folder.strip_prefix(parts).ok()).unwrap_or(parts);
-        let folder = output.join(PathBuf::from_iter(below.iter().map(|name| named_our_way(&name.to_string_lossy()))));
+        let names = Vec::from_iter(below.iter().map(|name| named_our_way(&name.to_string_lossy())));
+        let folder = output.join(folders.of(&names.join("/")));
         for (number, file) in together.iter().enumerate() {
             let name = folder.join(format!("part-{number}.{}", request.format.extension()));
             let moved = fs::create_dir_all(&folder)

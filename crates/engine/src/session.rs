@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use rowloom_connectors::Cells;
 use rowloom_connectors::files::{Found, FoundFile, Scope, Selection, Stamp, cannot, changed_while_read};
 use rowloom_connectors::table::Table;
+use rowloom_connectors::{Cells, options_for};
 use rowloom_nodes::Data;
 use rowloom_plan::{
     Address, ConversionSurvey, Fetch, Format, Hash, Notice, OpId, Plan, Pull, Pulled, ReadOptions, ReadRequest, Result,
@@ -110,7 +110,7 @@ impl Session {
             let stamp = Stamp::of(&found.path).map_err(cannot("read", &found.name))?;
             let file = Hash::of(&(found.path.as_os_str().as_encoded_bytes(), &stamp, log, found.format));
             for sheet in self.sheets(&found, file, &request.sheets)? {
-                let options = ReadOptions { sheet, ..request.options.clone() };
+                let options = ReadOptions { sheet, ..options_for(request, &found.name) };
                 let key = Hash::of(&(file, (!found.format.is_typed()).then_some(&options)));
                 files.push(ListedFile { found: found.clone(), options, stamp: stamp.clone(), key });
             }

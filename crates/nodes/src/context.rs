@@ -8,7 +8,7 @@ use rowloom_plan::{
     Target, TypeName, TypeOverride, TypeRule, Value, limits, names, quoted,
 };
 
-use crate::{Account, Configured, Parameters};
+use crate::{Account, Configured, Gap, Parameters};
 
 pub type Overrides = IndexMap<String, TypeOverride>;
 
@@ -54,6 +54,7 @@ pub struct Planned {
     pub choices: BTreeMap<String, Vec<String>>,
     /// Operators that exist for their notices. Previews run them, and plain runs do not.
     pub diagnostics: Vec<OpId>,
+    pub gaps: Vec<Gap>,
     pub sink: Option<Sink>,
     /// With none, the node has the usual one.
     pub accounts: Vec<Account>,

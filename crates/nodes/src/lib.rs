@@ -3,6 +3,8 @@
 mod account;
 mod ads;
 mod context;
+mod encoding;
+mod gaps;
 mod measures;
 mod merge;
 mod node;
@@ -14,6 +16,7 @@ mod stack;
 
 pub use account::Account;
 pub use context::{Context, Data, Input, Overrides, Planned, Sink};
+pub use gaps::Gap;
 pub use node::{Configured, Example, NodeInfo, NodeType, Ports};
 pub use nodes::{CATALOGUE, node_type};
 pub use parameters::{Parameters, mentions_parameter};

@@ -186,6 +186,7 @@ fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
         ..ReadOptions::default()
     };
     ReadRequest {
+        encodings: Default::default(),
         path: request.path.clone(),
         sheets: Vec::from_iter(request.sheet.clone()),
         options,

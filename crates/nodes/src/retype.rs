@@ -77,6 +77,10 @@ impl Context<'_> {
                     Some(order) => order,
                     None => {
                         let survey = survey()?;
+                        if let Some(example) = survey.may_start_with_year() {
+                            let hint = "Give the type a format, such as %y/%m/%d or %d/%m/%y. If the year is last, the Source's date_order settles it too.";
+                            return Err(ambiguous("date", name, example.into(), "year first or year last").hint(hint));
+                        }
                         match (survey.favours(DateOrder::BOTH), &survey.two_way) {
                             (Some(order), _) => order,
                             (None, None) => DateOrder::Dmy,

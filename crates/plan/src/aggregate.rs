@@ -49,6 +49,9 @@ impl Aggregate {
 /// The sum does not fit its type.
 pub struct Overflow;
 
+/// Floats whose sum has grown too large are added in this unit, 2^64, since their average still fits.
+pub const LARGE_UNIT: f64 = 18_446_744_073_709_551_616.0;
+
 impl Overflow {
     pub fn notice(Field { name, dtype }: &Field) -> Box<Notice> {
         Notice::error(
@@ -56,7 +59,11 @@ impl Overflow {
             format!("In column {}, a sum is too large for {}.", quoted(name), dtype.name().noun()),
         )
         .column(name)
-        .hint("Give the column that is summed the type Decimal or Floating point.")
+        .hint(if *dtype == DataType::Float {
+            "Divide the values by a large number first."
+        } else {
+            "Give the column that is summed the type Decimal or Floating point."
+        })
     }
 }
 
@@ -77,11 +84,13 @@ pub enum Accumulator {
         sum: f64,
         lost: f64,
         count: u64,
+        in_large_units: bool,
     },
     Spread {
         mean: f64,
         squares: f64,
         count: u64,
+        all_finite: bool,
     },
     Chosen(Value<'static>),
     Numbers(Vec<f64>),
@@ -112,11 +121,11 @@ impl Accumulator {
                 *self = match aggregate {
                     Aggregate::Count => Self::Count(0),
                     Aggregate::Sum | Aggregate::Average if dtype == DataType::Float => {
-                        Self::Float { sum: 0.0, lost: 0.0, count: 0 }
+                        Self::Float { sum: 0.0, lost: 0.0, count: 0, in_large_units: false }
                     }
                     Aggregate::Sum | Aggregate::Average => Self::Exact { sum: 0, wraps: 0, count: 0 },
                     Aggregate::Variance | Aggregate::StandardDeviation => {
-                        Self::Spread { mean: 0.0, squares: 0.0, count: 0 }
+                        Self::Spread { mean: 0.0, squares: 0.0, count: 0, all_finite: true }
                     }
                     Aggregate::Percentile(_) => Self::Numbers(Vec::new()),
                     Aggregate::Distinct(_) => Self::Distinct(Box::default()),
@@ -127,12 +136,17 @@ impl Accumulator {
                 };
                 self.add(aggregate, value, dtype);
             }
-            (_, Self::Float { sum, lost, count }) => {
-                let (value, before) = (value.float(dtype), *sum);
+            (_, Self::Float { sum, lost, count, in_large_units }) => {
+                let value = value.float(dtype);
+                if !*in_large_units && (*sum + value).is_infinite() && sum.is_finite() && value.is_finite() {
+                    (*sum, *lost, *in_large_units) = (*sum / LARGE_UNIT, *lost / LARGE_UNIT, true);
+                }
+                let (value, before) = (if *in_large_units { value / LARGE_UNIT } else { value }, *sum);
                 (*sum, *count) = (before + value, *count + 1);
                 *lost += if before.abs() >= value.abs() { (before - *sum) + value } else { (value - *sum) + before };
             }
-            (_, Self::Spread { mean, squares, count }) => {
+            (_, Self::Spread { mean, squares, count, all_finite }) => {
+                *all_finite &= value.float(dtype).is_finite();
                 let step = value.float(dtype) - *mean;
                 *count += 1;
                 *mean += step / *count as f64;
@@ -187,10 +201,13 @@ impl Accumulator {
             }
             (_, &mut Self::Exact { sum, wraps: 0, .. }) if fits_decimal(sum) => Value::Wide(sum),
             (_, Self::Exact { .. }) => return Err(Overflow),
-            (_, &mut Self::Float { sum, lost, count }) => {
-                let total = if sum.is_finite() { sum + lost } else { sum };
-                Value::Float(if *aggregate == Aggregate::Average { total / count as f64 } else { total })
+            (_, &mut Self::Float { sum, .. }) if !sum.is_finite() => Value::Float(sum),
+            (_, &mut Self::Float { sum, lost, count, in_large_units }) => {
+                let divisor = if *aggregate == Aggregate::Average { count as f64 } else { 1.0 };
+                let result = (sum + lost) / divisor * if in_large_units { LARGE_UNIT } else { 1.0 };
+                Value::Float(Some(result).filter(|result| result.is_finite()).ok_or(Overflow)?)
             }
+            (_, Self::Spread { squares, all_finite: true, .. }) if !squares.is_finite() => return Err(Overflow),
             (Aggregate::Variance, &mut Self::Spread { squares, count: count @ 2.., .. }) => {
                 Value::Float(squares / (count - 1) as f64)
             }
@@ -201,7 +218,9 @@ impl Accumulator {
                 let place = fraction * (numbers.len() - 1) as f64;
                 let (_, below, higher) = numbers.select_nth_unstable_by(place as usize, f64::total_cmp);
                 let above = higher.iter().copied().min_by(f64::total_cmp).filter(|_| place.fract() > 0.0);
-                Value::Float(above.map_or(*below, |above| *below + (above - *below) * place.fract()) / unit)
+                // The distance between two floats may be too large for a third, but that between their halves is not.
+                let between = |above: f64| (*below / 2.0 + (above / 2.0 - *below / 2.0) * place.fract()) * 2.0;
+                Value::Float(above.map_or(*below, between) / unit)
             }
             (_, Self::Chosen(value)) => value.borrowed(),
             (_, Self::Text(text)) => Value::Text(String::from_utf8_lossy(text)),

@@ -197,6 +197,10 @@ pub struct ConversionSurvey {
     pub two_way: Option<String>,
     /// Whether a number has both marks, as in `1.234,50`.
     pub has_both_marks: bool,
+    /// How many cells are dates that may start with their year.
+    pub fits_year_first: u64,
+    /// The first cell, such as `26/03/04`, that is then another date.
+    pub year_first: Option<String>,
 }
 
 impl ConversionSurvey {
@@ -221,6 +225,12 @@ impl ConversionSurvey {
             if matches!(read, [Some(a), Some(b)] if a != b && !a.dotted) {
                 self.two_way.get_or_insert_with(|| cell.to_owned());
             }
+            let year_first = temporal::parse_year_first(cell);
+            let starts_with_year = read[0].is_some() && cell.bytes().take(4).all(|byte| byte.is_ascii_digit());
+            self.fits_year_first += u64::from(year_first.is_some() || starts_with_year);
+            if year_first.is_some_and(|own| read[0].is_none_or(|day_first| day_first.days != own.days)) {
+                self.year_first.get_or_insert_with(|| cell.to_owned());
+            }
         }
     }
 
@@ -231,6 +241,13 @@ impl ConversionSurvey {
         }
         self.has_both_marks |= later.has_both_marks;
         self.two_way = self.two_way.take().or(later.two_way);
+        self.fits_year_first += later.fits_year_first;
+        self.year_first = self.year_first.take().or(later.year_first);
+    }
+
+    /// A cell whose year may be first, unless more of the column fits with the year last.
+    pub fn may_start_with_year(&self) -> Option<&str> {
+        self.year_first.as_deref().filter(|_| self.fits.iter().all(|fits| *fits <= self.fits_year_first))
     }
 
     /// Of two ways to read the column, the one under which more values fit.

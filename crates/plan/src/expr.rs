@@ -251,12 +251,17 @@ impl Expr {
     }
 
     /// The same expression over columns at other positions.
-    pub fn renumbered(mut self, place: &impl Fn(usize) -> usize) -> Self {
+    pub fn renumbered(self, place: &impl Fn(usize) -> usize) -> Self {
+        self.substituted(&|index, dtype| Self::column(place(index), dtype))
+    }
+
+    /// The same expression with a `value` of the same type in place of each column.
+    pub fn substituted(mut self, value: &impl Fn(usize, DataType) -> Self) -> Self {
         self.kind = match self.kind {
-            ExprKind::Column(index) => ExprKind::Column(place(index)),
-            ExprKind::Cast(cast) => ExprKind::Cast(Box::new(Cast { value: cast.value.renumbered(place), ..*cast })),
+            ExprKind::Column(index) => value(index, self.dtype).kind,
+            ExprKind::Cast(cast) => ExprKind::Cast(Box::new(Cast { value: cast.value.substituted(value), ..*cast })),
             ExprKind::Call(function, arguments) => {
-                ExprKind::Call(function, arguments.into_iter().map(|argument| argument.renumbered(place)).collect())
+                ExprKind::Call(function, arguments.into_iter().map(|argument| argument.substituted(value)).collect())
             }
             literal => literal,
         };

@@ -17,6 +17,12 @@ pub struct Fix {
 pub enum Action {
     /// Turns these settings on.
     TurnOn { settings: Vec<String> },
+    /// Gives a setting a value.
+    Set {
+        setting: String,
+        #[schema(value_type = Value)]
+        value: Json,
+    },
     /// Puts a new node into the wire to an input.
     Insert {
         input: String,

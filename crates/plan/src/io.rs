@@ -91,6 +91,21 @@ impl Format {
     pub fn is_delimited(self) -> bool {
         matches!(self, Self::Csv | Self::Tsv | Self::Txt)
     }
+
+    /// Whether they are the same, or differ only in their usual separator.
+    pub fn is_like(self, other: Self) -> bool {
+        self == other || (self.is_delimited() && other.is_delimited())
+    }
+}
+
+/// What a double quote means in delimited text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Quote {
+    #[schemars(title = "They enclose cells")]
+    Double,
+    #[schemars(title = "They are ordinary characters")]
+    None,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -101,6 +116,8 @@ pub struct ReadRequest {
     /// The sheets of each workbook, where `*` means all. With none, the first is read.
     pub sheets: Vec<String>,
     pub options: ReadOptions,
+    /// By the name or pattern of the files. Each file's own goes in its options.
+    pub encodings: IndexMap<String, String>,
     /// The path is an Output's, so it is never a pattern and need not exist.
     pub is_target: bool,
     /// It matters which file each row came from.
@@ -112,9 +129,13 @@ pub struct ReadRequest {
 pub struct ReadOptions {
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
+    pub quote: Option<Quote>,
     pub no_header: bool,
     pub skip_rows: Option<u64>,
+    pub keep_totals: bool,
     pub encoding: Option<String>,
+    /// The encoding was set for this very file, and so holds even if the file could be UTF-8.
+    pub is_own_encoding: bool,
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<DecimalMark>,
     pub null_values: Vec<String>,
@@ -135,6 +156,14 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    pub fn skips_totals(&self) -> bool {
+        !self.keep_totals && !self.for_rewriting
+    }
+
+    pub fn detects_quote(&self) -> bool {
+        self.quote.is_none() && !self.for_rewriting
+    }
+
     #[inline]
     pub fn is_null(&self, cell: &str) -> bool {
         self.null_values.iter().any(|null| null.trim() == cell.trim())
@@ -152,6 +181,11 @@ pub struct TextStyle {
 #[derive(Clone, Debug)]
 pub struct TextLayout {
     pub delimiter: u8,
+    pub has_quotes: bool,
+    /// The engine must fail on a row that only Rowloom could judge: one whose quote may be a stray one, or that is
+    /// labelled as a total.
+    pub refuses_stray_quotes: bool,
+    pub refuses_totals: bool,
     /// Those before the first row.
     pub lines: u64,
     /// The cells of the last of those lines, if that is the whole header.
@@ -186,10 +220,20 @@ pub struct Loaded {
     pub style: TextStyle,
     /// For a sheet, each row that does not directly follow the one before: its place in the table, and on the sheet.
     pub sheet_rows: Vec<(u32, u32)>,
+    /// For delimited text, the lines, from 1, of the totals and footers that were skipped.
+    pub skipped_lines: Vec<u64>,
     /// The values found for settings that were left open.
     pub detected: BTreeMap<String, String>,
     /// The values that the file offers for a setting, such as its sheets.
     pub choices: BTreeMap<String, Vec<String>>,
+}
+
+impl Loaded {
+    /// The options with what only reading the whole file could settle.
+    pub fn settled(&self, options: &ReadOptions) -> ReadOptions {
+        let has_no_quotes = self.detected.get("quote").is_some_and(|quote| quote == "none");
+        ReadOptions { quote: has_no_quotes.then_some(Quote::None).or(options.quote), ..options.clone() }
+    }
 }
 
 /// The files that a path means.

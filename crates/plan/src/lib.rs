@@ -24,14 +24,16 @@ mod types;
 mod value;
 mod window;
 
-pub use aggregate::{Accumulator, Aggregate, Overflow};
+pub use aggregate::{Accumulator, Aggregate, LARGE_UNIT, Overflow};
 pub use amount::Amount;
 pub use convert::{Conversion, ConversionSurvey, OnError, TypeOverride, TypeRule};
 pub use dialect::{Dialect, template};
 pub use expr::{Arithmetic, Cast, Comparison, Expr, ExprKind, Function, Kernel, Misfit, Reason, Scalar, Trouble};
 pub use fix::{Action, Fix};
-pub use io::{Format, Loaded, ReadOptions, ReadRequest, SourceFile, SourceFiles, TextColumn, TextLayout, TextStyle};
-pub use lineage::{Carriers, Followed};
+pub use io::{
+    Format, Loaded, Quote, ReadOptions, ReadRequest, SourceFile, SourceFiles, TextColumn, TextLayout, TextStyle,
+};
+pub use lineage::{Carriers, Followed, Role};
 pub use notice::{Level, Notice, Result, Span, counted, grouped, quoted, quoted_list};
 pub use operator::{Check, Hash, JoinKey, Keep, Measure, Op, OpId, OpKind};
 pub use patterns::{JoinKind, Matching, formula_warning};

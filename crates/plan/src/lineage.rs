@@ -11,8 +11,16 @@ pub type Carriers = HashMap<OpId, BTreeSet<usize>>;
 pub enum Followed {
     /// An amount, which a sum carries on. With a side, only through that input of a join.
     Amount { side: Option<usize> },
-    /// What identifies rows, which lives on in a column of the same name and in the key that it is joined to.
-    Identity,
+    /// A column's nulls, which reach whatever is worked out from it.
+    Nulls,
+}
+
+/// What a column is used for, such that its nulls change a result.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Key,
+    Measure,
+    Total,
 }
 
 impl Expr {
@@ -26,6 +34,18 @@ impl Expr {
             _ => Vec::new(),
         }
     }
+
+    /// The columns whose nulls this does nothing about.
+    fn unguarded(&self) -> Vec<usize> {
+        let tested = |expr: &Self| matches!(expr.kind, ExprKind::Call(Function::IsNull, _));
+        match &self.kind {
+            ExprKind::Column(index) => vec![*index],
+            ExprKind::Call(Function::Coalesce | Function::IsNull, _) => Vec::new(),
+            ExprKind::Call(Function::Scalar(scalar), _) if scalar.takes_nulls => Vec::new(),
+            ExprKind::Call(Function::Case, parts) if parts.iter().any(tested) => Vec::new(),
+            _ => self.children().iter().flat_map(Self::unguarded).collect(),
+        }
+    }
 }
 
 impl Plan {
@@ -36,11 +56,9 @@ impl Plan {
         let of_first = |columns: Vec<usize>| columns.into_iter().map(|column| (op.inputs[0], column)).collect();
         let is_open = |side: usize| !matches!(what, Followed::Amount { side: Some(only) } if only != side);
         match &op.kind {
+            OpKind::Project { columns } if what == Followed::Nulls => of_first(columns[column].unguarded()),
             OpKind::Project { columns } => {
-                let (mut passed, name) = (columns[column].passed(), &op.fields[column].name);
-                if passed.is_empty() && what == Followed::Identity {
-                    passed.extend(self[op.inputs[0]].fields.iter().position(|field| field.name == *name));
-                }
+                let passed = columns[column].passed();
                 // A key that is filled in from both sides is neither side's amount.
                 let is_shared = passed.len() > 1 && matches!(what, Followed::Amount { side: Some(_) });
                 of_first(if is_shared { Vec::new() } else { passed })
@@ -48,21 +66,15 @@ impl Plan {
             OpKind::Union => op.inputs.iter().map(|input| (*input, column)).collect(),
             OpKind::Zip | OpKind::Join { .. } => {
                 let (side, own) = column.checked_sub(width).map_or((0, column), |own| (1, own));
-                let mut found = Vec::from_iter(
+                Vec::from_iter(
                     (is_open(side) && own < self[op.inputs[side]].fields.len()).then_some((op.inputs[side], own)),
-                );
-                if let (OpKind::Join { keys, .. }, Followed::Identity, 0) = (&op.kind, what, side) {
-                    found.extend(keys.iter().filter(|key| key.left == own).map(|key| (op.inputs[1], key.right)));
-                }
-                found
+                )
             }
             OpKind::Unmatched => Vec::from_iter(is_open(1).then(|| (self[op.inputs[0]].inputs[1], column))),
             OpKind::Aggregate { keys, measures } => {
                 of_first(match column.checked_sub(keys.len()).map(|place| &measures[place]) {
                     None => vec![keys[column]],
-                    Some(measure) if measure.aggregate == Aggregate::Sum && what != Followed::Identity => {
-                        vec![measure.column]
-                    }
+                    Some(measure) if measure.aggregate == Aggregate::Sum => vec![measure.column],
                     Some(_) => Vec::new(),
                 })
             }
@@ -95,6 +107,47 @@ impl Plan {
                     .filter(|column| self.continued(id, *column, what).into_iter().any(is_carried)),
             );
             carriers.entry(id).or_default().extend(found);
+        }
+    }
+
+    /// The columns of these ports, and of all that leads to them, whose nulls reach a key, a measure or one of the
+    /// control `totals`. Each comes with the operator that uses it so.
+    pub fn uses(&self, ports: impl Iterator<Item = OpId>, totals: &[String]) -> HashMap<(OpId, usize), (Role, OpId)> {
+        let (ports, mut uses) = (BTreeSet::from_iter(ports), HashMap::new());
+        for id in self.upstream(ports.iter().copied()).into_iter().rev() {
+            for (column, field) in self[id].fields.iter().enumerate() {
+                if ports.contains(&id) && totals.contains(&field.name) {
+                    uses.entry((id, column)).or_insert((Role::Total, id));
+                }
+                if let Some(used) = uses.get(&(id, column)).copied() {
+                    uses.extend(self.continued(id, column, Followed::Nulls).into_iter().map(|earlier| (earlier, used)));
+                }
+            }
+            uses.extend(
+                self.roles(id).into_iter().map(|(side, column, role)| ((self[id].inputs[side], column), (role, id))),
+            );
+        }
+        uses
+    }
+
+    /// The input, the column and the role of each of an operator's keys and measures.
+    fn roles(&self, id: OpId) -> Vec<(usize, usize, Role)> {
+        let first_keys = |keys: &[usize]| Vec::from_iter(keys.iter().map(|key| (0, *key, Role::Key)));
+        match &self[id].kind {
+            OpKind::Join { keys, .. } => {
+                keys.iter().flat_map(|key| [(0, key.left, Role::Key), (1, key.right, Role::Key)]).collect()
+            }
+            // Comparing whole rows makes no column a key.
+            OpKind::Distinct { keys, .. } if keys.len() < self[self[id].inputs[0]].fields.len() => first_keys(keys),
+            OpKind::Aggregate { keys, measures } => {
+                let measured = measures.iter().map(|measure| (0, measure.column, Role::Measure));
+                first_keys(keys).into_iter().chain(measured).collect()
+            }
+            OpKind::Window(window) => {
+                let role = |column: usize| if window.value == Some(column) { Role::Measure } else { Role::Key };
+                window.inputs().map(|column| (0, *column, role(*column))).collect()
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -34,6 +34,10 @@ pub struct Notice {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub column: Option<String>,
+    /// The file that it is about, as the message names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub file: Option<String>,
     /// A value that shows the problem.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -74,6 +78,7 @@ impl Notice {
             node: None,
             setting: None,
             column: None,
+            file: None,
             example: None,
             hint: None,
             choices: Vec::new(),
@@ -143,6 +148,7 @@ impl Notice {
     /// Puts the name of a file in front of a message about its contents.
     pub fn in_file(mut self: Box<Self>, file: &str) -> Box<Self> {
         self.message = format!("{file}: {}", self.message);
+        self.file = Some(file.to_owned());
         self
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Spark gets the file as lines, because its own CSV reader cannot skip a title, and drops or mends odd rows in silence.
 
+use rowloom_plan::cell::total;
 use rowloom_plan::template::{SPACE, trimmed};
 use rowloom_plan::{DataType, Dialect, Field, OpId, TextColumn, TextLayout, quoted};
 
@@ -15,6 +16,9 @@ use crate::{Columns, Printer, Purpose, Relation, aliased, listed};
 pub const OPEN_QUOTE: &str = "has a quote that is not closed: ";
 /// The message of one that has met line breaks in cells, in a file whose lines it cannot tell apart.
 pub const LONE_RETURNS: &str = "Its lines end with a carriage return alone, and its cells hold line breaks.";
+/// These end the messages of one that has met a row which only Rowloom's own reader can judge.
+pub const TOTAL_ROW: &str = "is labelled as a total, and SQL cannot skip those: ";
+pub const STRAY_QUOTE: &str = "may have a stray quote, which SQL cannot tell from a real one: ";
 const QUOTED: &str = r#""[^"]*+(?:""[^"]*+)*+""#;
 
 impl Printer<'_> {
@@ -95,9 +99,12 @@ impl Printer<'_> {
         if dialect == Dialect::Duckdb {
             let cells = Vec::from_iter((1..=fields.len()).map(|number| format!("_{number}")));
             let select = shape.select(cells.iter().cloned().map(or_null).chain(["ordinality".into()]));
-            let joined =
-                format!("array_to_string(list_transform([{}], lambda _v: coalesce(_v, '')), '|')", cells.join(", "));
-            let wanted = below_header("ordinality = 1", joined, has_content(&cells));
+            let list = format!("list_transform([{}], lambda _v: coalesce(_v, ''))", cells.join(", "));
+            let (joined, mut is_row) = (format!("array_to_string({list}, '|')"), has_content(&cells));
+            if layout.refuses_totals {
+                is_row = format!("CASE {} ELSE {is_row} END", self.refusing_totals(id, &list, &joined));
+            }
+            let wanted = below_header("ordinality = 1", joined, is_row);
             let sql =
                 format!("{select}\nFROM {} WITH ORDINALITY\nWHERE {wanted}", read_csv(&files.root, layout, first_line));
             return self.step(id, "cells", sql, &[], shape);
@@ -109,8 +116,19 @@ impl Printer<'_> {
         // Spark gives a step a method of its own only if it names each input twice, and Java is slow on long methods.
         let line = if self.purpose == Purpose::Run { "if(_order < 0, trim(_line), _line)" } else { "_line" };
         let too_wide = self.failure(id, &format!("A row has more than {width} cells: "), Some(line));
+        let mut refusals = String::new();
+        if layout.refuses_totals {
+            refusals += &self.refusing_totals(id, "_cells", line);
+        }
+        if layout.refuses_stray_quotes && layout.has_breaks && width > 1 {
+            let separator = dialect.text(&format!(r"\x{:02x}", layout.delimiter));
+            let like_rows =
+                format!(r"filter(split(_line, '\\n'), _v -> cardinality(split(_v, {separator})) = {width})");
+            let failure = self.failure(id, &format!("A row {STRAY_QUOTE}"), Some(line));
+            refusals += &format!(r" WHEN contains(_line, '\n') AND cardinality({like_rows}) > 1 THEN {failure}");
+        }
         let is_short = format!(
-            "CASE WHEN _is_blank THEN false WHEN cardinality(_cells) <= {width}{} THEN cardinality(_cells) < {width} ELSE {too_wide} END",
+            "CASE WHEN _is_blank THEN false {refusals} WHEN cardinality(_cells) <= {width}{} THEN cardinality(_cells) < {width} ELSE {too_wide} END",
             if layout.trailing_separator { &padded } else { "" }
         );
         let wanted = below_header(&format!("_order = {first_line}"), "array_join(_cells, '|')".into(), "true".into());
@@ -118,6 +136,24 @@ impl Printer<'_> {
         let select = shape.select((0..width).map(cell).chain(["_order".into()]));
         let sql = format!("{select},\n  _is_blank, {is_short} AS _is_short\nFROM {}{wanted}", split.name);
         self.step(id, "cells", sql, &[&split], shape)
+    }
+
+    /// The branch of a `CASE` that fails on what [`total::label_of`] takes for a label. Looking for the labels' stems in
+    /// the `line` first spares most rows the patterns.
+    fn refusing_totals(&self, id: OpId, cells: &str, line: &str) -> String {
+        let stems = total::STEMS.map(|stem| format!("contains(lower(#1), '{stem}')")).join(" OR ");
+        let is_wide = self.dialect.pick("strlen(#1) > length(#1)", "octet_length(#1) > length(#1)");
+        let [bare, qualified] = total::patterns();
+        let any = |test: &str| format!("array_length(list_filter(#0, lambda _v: {test})) > 0");
+        let [any_bare, any_qualified] =
+            [&bare, &qualified].map(|pattern| any(&format!("regexp_matches(_v, '{pattern}')")));
+        let (is_first, has_blank) = (format!("regexp_matches(list_extract(#0, 1), '{qualified}')"), any("_v = ''"));
+        let template = format!(
+            "WHEN ({stems} OR {is_wide})\n    AND ({any_bare}\n    OR {is_first}\n    OR {has_blank} AND {any_qualified})\n  THEN #2"
+        );
+        let failure = self.failure(id, &format!("A row {TOTAL_ROW}"), Some(line));
+        let line = self.dialect.pick(line, "_line");
+        filled(self.dialect, &template, &[cells.into(), line.into(), failure].map(|sql| (sql, DataType::Empty)), &[])
     }
 
     /// Joins the lines that a quoted cell runs over. One task does so for the whole file.
@@ -183,12 +219,13 @@ impl Printer<'_> {
             "CASE WHEN {is_quoted} THEN replace(substring(_v, 2, length(rtrim(_v)) - 2), '\"\"', '\"') ELSE _v END"
         );
         let returns = if layout.has_breaks { r" AND NOT contains(_line, '\r')" } else { "" };
+        let is_plain = if layout.has_quotes { format!("NOT contains(_line, '\"'){returns}") } else { "true".into() };
         let cells = [
             format!(
                 "WHEN NOT is_valid_utf8(_line) THEN {}",
                 self.failure(id, "A line is not UTF-8: ", Some("make_valid_utf8(_line)"))
             ),
-            format!("WHEN NOT contains(_line, '\"'){returns} THEN split(_line, {})", text(&by)),
+            format!("WHEN {is_plain} THEN split(_line, {})", text(&by)),
             format!(
                 "WHEN regexp_like({ended}, {})\n      THEN transform(regexp_extract_all({ended}, {}, 1),\n        _v -> {unquoted})",
                 text(&format!(r"^(?:{cell})*+\z")),
@@ -214,11 +251,11 @@ impl Printer<'_> {
 }
 
 fn read_csv(path: &str, layout: &TextLayout, skipped: u64) -> String {
-    let text = |text: &str| Dialect::Duckdb.text(text);
+    let (text, quote) = (|text: &str| Dialect::Duckdb.text(text), if layout.has_quotes { "\"" } else { "" });
     let columns = Vec::from_iter((1..=layout.columns.len()).map(|number| format!("_{number}: 'VARCHAR'"))).join(", ");
     format!(
         "read_csv({}, delim = {}, skip = {skipped}, header = false, auto_detect = false, hive_partitioning = false,\n  \
-         quote = '\"', escape = '\"', allow_quoted_nulls = false, null_padding = true, parallel = false,\n  columns = {{{columns}}})",
+         quote = '{quote}', escape = '{quote}', allow_quoted_nulls = false, null_padding = true, parallel = false,\n  columns = {{{columns}}})",
         text(&path_pattern(Dialect::Duckdb, path)),
         text(&char::from(layout.delimiter).to_string()),
     )

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use rowloom_plan::{Dialect, Field, Hash, OpId, Plan, Result};
 
-pub use delimited::{LONE_RETURNS, OPEN_QUOTE};
+pub use delimited::{LONE_RETURNS, OPEN_QUOTE, STRAY_QUOTE, TOTAL_ROW};
 pub use expr::{Hazard, carried, is_spelled, received};
 pub use files::{Files, path_pattern};
 use order::Key;

@@ -1,7 +1,7 @@
 //! The queries by which Spark finds out what a column's cells are like, without sending them all.
 
 use rowloom_plan::cell::{DateOrder, DecimalMark};
-use rowloom_plan::template::{trimmed, with};
+use rowloom_plan::template::{date, trimmed, with};
 use rowloom_plan::{Conversion, DataType, Dialect, OpId, TextLayout};
 
 use crate::expr::{conversion, filled};
@@ -46,6 +46,9 @@ pub fn representatives(cells: &str) -> String {
         &format!("list_value({day_first}, {month_first}, {time})"),
         "list_value(_m[0] IS NULL, _m[1] IS NULL, _m[0] = _m[1], _m[2] IS NULL)",
     );
+    let short = r"'^\s*([0-9]{2})[-/]([0-9]{1,2})[-/]([0-9]{1,2})(?![0-9])'";
+    let [year, month, day] = [1, 2, 3].map(|part| format!("TRY_CAST(regexp_extract(#0, {short}, {part}) AS INT)"));
+    let year_first = format!("list_value({} IS NULL, {year} = {day})", date(&format!("(2000 + {year})"), &month, &day));
     let byte = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
     let traits = [
         r"regexp_replace(regexp_replace(#0, '[0-9]', '9'), '\p{L}+', 'a')".into(),
@@ -55,6 +58,7 @@ pub fn representatives(cells: &str) -> String {
         format!(r"regexp_matches(#0, '^\s*{byte}(?:[.]{byte}){{3}}\s*\z')"),
         format!("CASE WHEN length(#0) > 15 OR regexp_matches(#0, '[eE]') THEN list_value({}) END", floats.join(", ")),
         format!("CASE WHEN regexp_matches(#0, '[0-9]:|[-/., ][^-/., ]+[-/., ]') THEN {moments} END"),
+        format!("CASE WHEN regexp_matches(#0, {short}) THEN {year_first} END"),
     ];
     let traits = filled(Dialect::Spark, &traits.join(", "), &[("_cell".into(), DataType::Text)], &[]);
     let distinct = format!(

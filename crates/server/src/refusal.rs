@@ -33,7 +33,7 @@ impl From<Failure> for Refusal {
         };
         let status = if any(&["internal", "worker.", "cache."]) {
             StatusCode::INTERNAL_SERVER_ERROR
-        } else if any(&["path.outside", "path.private"]) {
+        } else if any(&["path.outside", "path.private", "path.hidden"]) {
             StatusCode::FORBIDDEN
         } else {
             StatusCode::UNPROCESSABLE_ENTITY

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rowloom_connectors::files::Scope;
+use rowloom_connectors::files::{Scope, Turn};
 use rowloom_engine::worker::Worker;
 use rowloom_engine::{Answer, Job, Outcome, Task};
 use rowloom_plan::{Fetch, Notice, Result};
@@ -24,7 +24,7 @@ pub struct App {
     pub runs: Runs,
     pub exports: Exports,
     pub watches: Watches,
-    /// Held while a file is compared and replaced, so that of two saves only one can win.
+    /// Held while a file or a schedule is compared and replaced.
     pub saving: Mutex<()>,
     /// The long-lived worker for previews. Each run has its own, so a preview never waits behind one.
     previewer: Mutex<Option<Arc<Worker>>>,
@@ -63,6 +63,20 @@ impl App {
             }
         };
         worker.submit(self.job(workflow, task, fetch)).outcome().await
+    }
+
+    /// Runs work that looks at the workspace's files and then changes them, in turn with every other such change, by
+    /// this server or another. So of two saves only one can win.
+    pub async fn in_turn<T: Send + 'static>(
+        self: &Arc<Self>,
+        change: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> Result<T> {
+        let in_turn = |app: &Self| {
+            let _turn = Turn::take([app.scope.base()], || Ok(()))?;
+            let _saving = app.saving.lock();
+            Ok(change(app))
+        };
+        self.blocking(in_turn).await?
     }
 
     /// Runs work on files away from the threads that answer requests.

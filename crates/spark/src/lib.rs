@@ -41,11 +41,13 @@ pub type Row = Vec<Option<String>>;
 /// Told now and then how many of Spark's tasks are done, and how many there are. An error stops the work.
 pub type Watch<'a> = &'a dyn Fn(u64, u64) -> Result<()>;
 
+#[derive(Clone)]
 pub enum Place {
     Folder(String),
     Table(String),
 }
 
+#[derive(Clone)]
 pub struct Write {
     pub place: Place,
     pub format: &'static str,

@@ -161,6 +161,11 @@ pub fn kernel<K: for<'a> Fn(&'a [Value<'a>]) -> std::result::Result<Value<'a>, r
     kernel
 }
 
+/// A float to 15 significant digits, as it is taken before it becomes exact. Any other value stays as it is.
+pub fn without_noise(value: Expr) -> Result<Expr> {
+    if value.dtype == DataType::Float { call("without noise", vec![value]) } else { Ok(value) }
+}
+
 /// The nearest float, for results that are floats anyway.
 pub fn as_float(number: Expr) -> Expr {
     match (number.dtype, number.constant()) {

@@ -83,7 +83,22 @@ pub fn compile(graph: &Graph, wanted: &[usize], data: &dyn Data) -> Result<Compi
         }
         compiled.nodes[place] = CompiledNode { outputs, planned };
     }
+    warn_of_used_gaps(graph, &mut compiled);
     Ok(compiled)
+}
+
+/// Only the whole plan shows what becomes of a column that some of a Union's inputs lack.
+fn warn_of_used_gaps(graph: &Graph, Compiled { plan, nodes }: &mut Compiled) {
+    if nodes.iter().all(|node| node.planned.gaps.is_empty()) {
+        return;
+    }
+    let uses = plan.uses(nodes.iter().flat_map(|node| node.outputs.iter().flatten().copied()), &graph.totals);
+    for (node, CompiledNode { planned, .. }) in graph.nodes.iter().zip(nodes) {
+        for gap in &planned.gaps {
+            let notice = uses.get(&(gap.op, gap.column)).map(|(role, user)| gap.notice(*role, &plan[*user].node));
+            planned.notices.extend(notice.map(|notice| *notice.at(&node.id)));
+        }
+    }
 }
 
 fn bypassed(node: &GraphNode) -> Box<Notice> {

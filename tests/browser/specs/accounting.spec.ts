@@ -79,6 +79,13 @@ test("a group is traced to its lines, and a missing order to its port", async ({
     page.getByRole("complementary", { name: "Where did it go?" }).getByRole("listitem"),
   ).toHaveText("1 row left at both, by Left onlyNo row on the right matches their client.");
   await editor.picture("missing");
+
+  await page.getByLabel("Rows to look for").fill("id = 2 AND region = 'West'");
+  await page.keyboard.press("Enter");
+  const doubtful = page.getByRole("complementary", { name: "Where did it go?" }).getByRole("listitem");
+  await expect(doubtful.first()).toContainText("1 row that could not be searched left at both, by Left only");
+  await expect(doubtful.first()).toContainText('There is no column "region".');
+  await editor.picture("missing-unsearched");
 });
 
 test("other diagnoses come with their buttons", async ({ editor, server }) => {

@@ -49,6 +49,30 @@ test("a file in another encoding is mended with one click", async ({ editor, ser
   await editor.select("towns");
   await expect(editor.rows).toContainText("line 2 is not valid UTF-8");
   await editor.picture("encoding");
-  await editor.button("Western European (Windows)").click();
+  await editor.rows.getByRole("button", { name: "Western European (Windows)" }).click();
   await expect(editor.column(1)).toHaveText(["Zürich"]);
+});
+
+test("in a folder, the encoding is mended for the failing file only", async ({ editor, server }) => {
+  server.write("towns/a.csv", Buffer.from("town\nZürich\n", "latin1"));
+  server.write("towns/b.csv", "town\nMünchen\n");
+  server.writeWorkflow("towns", { nodes: [{ id: "towns", type: "source", config: { path: "towns" } }] });
+  await editor.open("towns");
+  await editor.select("towns");
+  await editor.settings.getByRole("button", { name: "Western European (Windows)" }).click();
+  await expect(editor.column(1)).toHaveText(["Zürich", "München"]);
+  await editor.picture("encoding-by-file");
+  await editor.button("Remove a.csv: windows-1252").click();
+  await expect(editor.rows).toContainText("a.csv: line 2 is not valid UTF-8");
+});
+
+test("a skipped total comes back with one click", async ({ editor, server }) => {
+  server.write("items.csv", "item,amount\nPens,10\nInk,20\nTotal,30\nPage 1 of 1,\n");
+  server.writeWorkflow("items", { nodes: [source("items")] });
+  await editor.open("items");
+  await editor.select("items");
+  await expect(editor.column(1)).toHaveText(["Pens", "Ink"]);
+  await editor.picture("totals");
+  await editor.settings.getByRole("button", { name: "Keep those rows" }).click();
+  await expect(editor.column(1)).toHaveText(["Pens", "Ink", "Total", "Page 1 of 1"]);
 });

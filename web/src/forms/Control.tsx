@@ -1,6 +1,7 @@
 import { ConnectionControl, OfferedControl } from "../connections/controls";
 import { ConditionControl } from "../filter/ConditionControl";
 import { FormulaControl } from "../formula/FormulaControl";
+import { ByFileControl } from "./ByFileControl";
 import {
   BooleanControl,
   DirectionControl,
@@ -30,6 +31,7 @@ function controlFor({ name, schema }: Setting) {
   if (widget === "condition") return ConditionControl;
   if (widget === "connection") return ConnectionControl;
   if (widget === "offered") return OfferedControl;
+  if (widget === "by-file") return ByFileControl;
   if (widget === "sheets") return SheetsControl;
   if (widget === "table-names") return TableNamesControl;
   if (schema["x-column"]) return schema.type === "array" ? ColumnListControl : ColumnControl;

@@ -87,9 +87,10 @@ function Field({ node, setting, notices }: FieldProps) {
   const value = node.config?.[name];
   const chosen = optionsOf(schema)?.find((option) => option.value === (value ?? schema.default));
   const help = chosen?.description ?? schema.description;
-  /** When a setting stops the rows, as a wrong encoding does, each usual value is one click away. */
-  const usualValues = ({ level }: Notice) =>
+  /** When a setting stops the rows, and the server offers no fix, each usual value is one click away. */
+  const usualValues = ({ level, fixes }: Notice) =>
     level === "error" &&
+    !fixes &&
     schema["x-suggestions"]?.map((usual) => (
       <button
         key={usual.value}

@@ -17,6 +17,9 @@ export function useFixes() {
         action.settings.reduce((changed, name) => setSetting(changed, node, name, true), workflow),
       );
     }
+    if (action.kind === "set") {
+      return edit((workflow) => setSetting(workflow, node, action.setting, action.value));
+    }
     const wire = wireInto(currentWorkflow(), { node, port: action.input }, portsOf);
     if (!wire) return;
     const { from } = wire;

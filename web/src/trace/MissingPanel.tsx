@@ -23,6 +23,10 @@ export function MissingPanel({ table: { recipe, target, first } }: { table: Tabl
     enabled: condition.trim() !== "",
   });
   useLitPath(data?.path);
+  const departures = [
+    ...(data?.left_at ?? []).map((left) => ({ ...left, doubt: "" })),
+    ...(data?.unsearched ?? []).map((left) => ({ ...left, doubt: " that could not be searched" })),
+  ];
 
   function goTo(id: string, exit: string) {
     viewPort(id, exit);
@@ -57,10 +61,11 @@ export function MissingPanel({ table: { recipe, target, first } }: { table: Tabl
         </p>
       )}
       <ul>
-        {data?.left_at.map(({ node: id, port: exit, rows, reason }) => (
-          <li key={`${id}.${exit}`}>
+        {departures.map(({ node: id, port: exit, rows, reason, doubt }) => (
+          <li key={`${id}.${exit}${doubt}`}>
             <h4>
-              {plural(rows, "row")} left at <NodeName id={id} />
+              {plural(rows, "row")}
+              {doubt} left at <NodeName id={id} />
               {exit && (
                 <>
                   , by{" "}
@@ -76,7 +81,7 @@ export function MissingPanel({ table: { recipe, target, first } }: { table: Tabl
       </ul>
       {data && (
         <p className="help" role="status">
-          {data.left_at.length + data.arrived === 0
+          {departures.length + data.arrived === 0
             ? "No row on the way here meets the condition, so it is not in the sources."
             : `${plural(data.arrived, "row")} arrived here.`}
         </p>

@@ -1,4 +1,4 @@
-use rowloom_engine::{Answer, Missing, Origin, Origins, PortName, Question, Task};
+use rowloom_engine::{Answer, Departure, Missing, Origin, Origins, PortName, Question, Task};
 use rowloom_plan::{Notice, counted, grouped};
 use rowloom_workflow::Workflow;
 
@@ -56,14 +56,15 @@ fn origins_in_words(Origins { sources, counts, path }: &Origins) -> Vec<String> 
     lines
 }
 
-fn missing_in_words(Missing { left_at, arrived, .. }: &Missing, port: &str) -> Vec<String> {
-    let left = left_at.iter().map(|left| {
+fn missing_in_words(Missing { left_at, unsearched, arrived, .. }: &Missing, port: &str) -> Vec<String> {
+    let in_words = |left: &Departure, doubt: &str| {
         let port = left.port.as_ref().map(|port| format!(".{port}")).unwrap_or_default();
-        format!("{} left at {}{port}. {}", counted(left.rows, "row"), left.node, harmless(&left.reason))
-    });
-    let end = match (left_at.len(), arrived) {
+        format!("{}{doubt} left at {}{port}. {}", counted(left.rows, "row"), left.node, harmless(&left.reason))
+    };
+    let end = match (left_at.len() + unsearched.len(), arrived) {
         (0, 0) => format!("No row on the way to {port} meets the condition, so it is not in the sources."),
         _ => format!("{} arrived at {port}.", counted(*arrived, "row")),
     };
-    left.chain([end]).collect()
+    let doubtful = unsearched.iter().map(|left| in_words(left, " that could not be searched"));
+    left_at.iter().map(|left| in_words(left, "")).chain(doubtful).chain([end]).collect()
 }

@@ -28,12 +28,11 @@ fn lines(desk: &Desk, port: &str, row: &str) -> String {
 
 fn exits(desk: &Desk, port: &str, condition: &str) -> String {
     let traced = desk.json(&["trace", "flow.json", port, "--missing", condition]);
-    let exit = |left: &Json| format!("{}.{} {}, ", left["node"], left["port"], left["rows"]).replace('"', "");
-    format!(
-        "{}{} arrived",
-        String::from_iter(traced["left_at"].as_array().unwrap().iter().map(exit)),
-        traced["arrived"]
-    )
+    let listed = |list: &str, mark: &str| {
+        let exit = |left: &Json| format!("{}.{} {}{mark}, ", left["node"], left["port"], left["rows"]).replace('"', "");
+        String::from_iter(traced[list].as_array().unwrap().iter().map(exit))
+    };
+    format!("{}{}{} arrived", listed("left_at", ""), listed("unsearched", "?"), traced["arrived"])
 }
 
 #[test]
@@ -104,6 +103,47 @@ fn missing_rows_are_followed_under_any_name_to_where_they_left() {
         "1 row left at both.left_only. No row on the right matches their who.\n0 rows arrived at tidy.\n"
     );
     assert!(desk.call(&["trace", "flow.json", "q", "--missing", "nobody = 1"]).err.contains("column.unknown"));
+}
+
+#[test]
+fn a_missing_row_is_searched_for_at_every_port_or_the_port_is_named() {
+    let mut desk = Desk::new();
+    desk.write("jan.csv", "id,who,amount\n1002,a,5\n1003,a,50\n");
+    desk.write("feb.csv", "id,who,amount\n1020-R,b,60\n1021,b,7\n");
+    desk.write("people.csv", "who,city\na,Oslo\nb,Graz\n");
+    desk.node("early", "filter", &["jan"], json!({"condition": "amount > 10"}));
+    desk.node("all", "union", &["early", "feb"], json!({}));
+    desk.node("big", "filter", &["all"], json!({"condition": "amount > 10"}));
+    desk.node(
+        "keyed",
+        "formula",
+        &["big"],
+        json!({"columns": [{"name": "key", "expression": "concat(who, '-', id)"}]}),
+    );
+    desk.node("both", "join", &["keyed", "people"], json!({"on": [{"left": "who", "right": "who"}]}));
+    let measures = ["amount", "total"].map(|name| json!({"name": name, "function": "sum", "column": "amount"}));
+    desk.node("sum", "summarize", &["both"], json!({"measures": measures}));
+    for (condition, expected) in [
+        ("id IN ('1002', 'X9')", "early.false 1, 0 arrived"),
+        ("id = 1021", "big.false 1, 0 arrived"),
+        ("amount = 5", "early.false 1, 0 arrived"),
+        ("key = 'a-1002'", "early.false 1, 0 arrived"),
+        ("city = 'Graz' AND amount = 7", "big.false 1?, 0 arrived"),
+        ("city = 'Graz' AND amount = 8", "0 arrived"),
+        ("total = 5", "early.false 1?, big.false 1?, 0 arrived"),
+    ] {
+        assert_eq!(exits(&desk, "sum", condition), expected, "{condition}");
+    }
+    let words = desk.ok(&["trace", "flow.json", "sum", "--missing", "city = 'Graz' AND amount = 7"]);
+    assert!(words.contains("no column \"city\"") && !words.contains("not in the sources"), "{words}");
+}
+
+#[test]
+fn a_row_is_traced_past_totals_and_stray_quotes() {
+    let mut desk = Desk::new();
+    desk.write("a.csv", "n,size,amount\n1,\"a,4\n2,5\",6\n,Total,10\n3,b,1\n");
+    desk.node("a", "source", &[], json!({"path": "a.csv"}));
+    assert_eq!([lines(&desk, "a", "2"), lines(&desk, "a", "3")], ["a.csv:3", "a.csv:5"]);
 }
 
 #[test]

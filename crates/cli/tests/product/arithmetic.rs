@@ -1,4 +1,4 @@
-//! Random sums and products, compared with whole-number arithmetic on their digits.
+//! Random sums, products and shares, compared with whole-number arithmetic on their digits.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -60,6 +60,42 @@ proptest! {
         match desk.perform(task) {
             Ok(Answer::Preview(preview)) => prop_assert_eq!(Some(Vec::from_iter(preview.rows.iter().map(|row| row[3..].to_vec()))), expected),
             other => prop_assert_eq!((other.unwrap_err().notices.pop().unwrap().code, expected), ("formula.failed".into(), None)),
+        }
+    }
+}
+
+/// Ways to write `net × rate ÷ 100`.
+const TAXES: [&str; 6] = [
+    "net * (rate / 100)",
+    "net / 100 * rate",
+    "net * rate / 100",
+    "rate / 100 * net",
+    "net / (100 / rate)",
+    "net * (rate * 1e-2)",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_spelling_of_a_share_rounds_as_its_exact_fraction_does(
+        rows in (1..8_u32).prop_flat_map(|digits| prop::collection::vec((-10_i128.pow(digits)..10_i128.pow(digits), 1..=100_i128), 400)),
+    ) {
+        // Multiples of five make many results end in exactly a half.
+        let rows = Vec::from_iter(rows.into_iter().map(|(fives, rate)| (fives * 5, rate)));
+        let mut desk = Desk::new();
+        desk.write("t.csv", rows.iter().fold("net,rate\n".to_owned(), |text, (cents, rate)| format!("{text}{},{rate}\n", Exact(*cents, 2).text())));
+        let ways = ["CAST(round(@, 2) * 100 AS integer)", "CAST(CAST(@ AS decimal(18, 2)) * 100 AS integer)", "CAST(trunc(@, 2) * 100 AS integer)", "CAST(floor(@ * 100) AS integer)", "CAST(ceil(@ * 100) AS integer)"];
+        let formulas = TAXES.iter().flat_map(|tax| ways.map(|way| way.replace('@', tax)));
+        let columns = Vec::from_iter(formulas.map(|formula| json!({"name": formula, "expression": formula})));
+        desk.node("f", "formula", &["t"], json!({"columns": columns}));
+
+        let shown = desk.json(&["show", "flow.json", "f"]);
+        for ((cents, rate), row) in rows.iter().zip(shown["rows"].as_array().unwrap()) {
+            let hundredths = cents * rate;
+            let nearest = (hundredths.abs() + 50) / 100 * hundredths.signum();
+            let exact = [nearest, nearest, hundredths / 100, hundredths.div_euclid(100), -(-hundredths).div_euclid(100)];
+            prop_assert_eq!(&row.as_array().unwrap()[2..], TAXES.map(|_| exact.map(|cents| json!(cents.to_string()))).concat(), "{} × {}", cents, rate);
         }
     }
 }

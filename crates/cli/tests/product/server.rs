@@ -366,3 +366,58 @@ fn the_server_outlives_its_workers() {
     assert!(!is_writing(&desk) && desk.read("out.csv") == "old\n");
     eventually("previews work again", || server.preview(&desk, "a").status == 200);
 }
+
+#[test]
+fn of_two_servers_on_one_workspace_only_one_accepts_a_save() {
+    let desk = Desk::new();
+    let servers = [Served::start(&desk), Served::start(&desk)];
+    let named = |name: String| json!({"version": 1, "name": name, "nodes": []}).to_string();
+    assert_eq!(servers[0].ask("PUT", "/api/workflows/w", &[], &named("first".into())).status, 201);
+    for round in 0..40 {
+        let (tag, start) = (servers[0].get("/api/workflows/w").header("etag").to_owned(), std::sync::Barrier::new(2));
+        let save = |side: usize| {
+            start.wait();
+            servers[side]
+                .ask("PUT", "/api/workflows/w", &[("if-match", &tag)], &named(format!("{round} {side}")))
+                .status
+        };
+        let mut statuses = std::thread::scope(|scope| {
+            let other = scope.spawn(|| save(1));
+            [save(0), other.join().unwrap()]
+        });
+        statuses.sort_unstable();
+        assert_eq!(statuses, [200, 412]);
+    }
+}
+
+#[test]
+fn a_served_workflow_leaves_hidden_files_and_files_of_another_kind_alone() {
+    let mut desk = Desk::new();
+    let theirs = [
+        (".git/config", "[core]\n", "path.hidden"),
+        ("sub/../.env", "KEY=1\n", "path.hidden"),
+        ("notes.docx", "PK\u{3}\u{4}\0", "output.occupied"),
+        ("notes.md", "# Notes\n", "output.occupied"),
+        ("list.json", "[{\"n\": 1}]", "output.occupied"),
+    ];
+    theirs.iter().for_each(|(path, content, _)| desk.write(path, content));
+    desk.write("a.csv", "n\n1\n");
+    let server = Served::start(&desk);
+    for (path, content, code) in theirs {
+        desk.node("o", "output", &["a"], json!({"path": path, "format": "csv"}));
+        let report = server.report(&server.start_run(&desk));
+        assert_eq!((&report["notices"][0]["code"], &*desk.read(path)), (&json!(code), content), "{path}");
+    }
+    for (path, format) in
+        [("a.dat", "csv"), ("b.dat", "json"), ("c.dat", "parquet"), ("d.dat", "xlsx"), ("e.dat", "arrow")]
+    {
+        desk.node("o", "output", &["a"], json!({"path": path, "format": format}));
+        let statuses = [(); 2].map(|()| server.report(&server.start_run(&desk))["status"].take());
+        assert_eq!(statuses, ["ok", "ok"], "{path}");
+    }
+    assert_eq!(server.get("/api/files/content?path=.env").refusal(), (403, "path.hidden".into()));
+    desk.node("a", "source", &[], json!({"path": ".git/config", "format": "csv"}));
+    assert_eq!(server.preview(&desk, "a").refusal(), (403, "path.hidden".into()));
+    let allowed = Served::by(&mut desk.command(&["serve", "--port", "0", "--no-open", "--allow", ".git"]));
+    assert_eq!(allowed.preview(&desk, "a").status, 200);
+}

@@ -152,7 +152,7 @@ fn plain_number(text: &[u8], span: Span) -> Option<Plain> {
     Some(Plain {
         value: if negative { -value } else { value },
         scale: scale as u8,
-        shape: shape(length, scale, leading_zero),
+        shape: shape(length, scale, [leading_zero, text[start + length - 1] == b'0']),
     })
 }
 
@@ -162,13 +162,17 @@ fn long_plain_number(cell: &str, length: usize) -> Option<Plain> {
     digits.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.').then_some(())?;
     let (number, _) = number::parse(cell, DecimalMark::Point)?;
     let scale = usize::try_from(number.scale).ok().filter(|scale| *scale <= 18)?;
-    let shape = if length > FLOAT_DIGITS.into() { LONG_NUMBER } else { shape(length, scale, digits[0] == b'0') };
+    let shape = if length > FLOAT_DIGITS.into() {
+        LONG_NUMBER
+    } else {
+        shape(length, scale, [digits[0] == b'0', cell.ends_with('0')])
+    };
     Some(Plain { value: number.units.try_into().ok()?, scale: scale as u8, shape })
 }
 
 #[inline]
-fn shape(length: usize, scale: usize, leading_zero: bool) -> usize {
-    length << 5 | scale << 1 | usize::from(leading_zero)
+fn shape(length: usize, scale: usize, [leading_zero, trailing_zero]: [bool; 2]) -> usize {
+    usize::from(trailing_zero) << 9 | length << 5 | scale << 1 | usize::from(leading_zero)
 }
 
 #[cfg(test)]

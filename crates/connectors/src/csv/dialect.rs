@@ -3,15 +3,16 @@
 use std::ops::ControlFlow;
 
 use rowloom_plan::DataType;
-use rowloom_plan::cell::{DateOrder, DecimalMark, Reading, number, temporal};
+use rowloom_plan::cell::{DateOrder, DecimalMark, Reading, number, temporal, total};
 
-use super::split::split;
+use super::split::{Syntax, split};
 
 const SAMPLE_ROWS: usize = 200;
 const MOST_TITLE_ROWS: usize = 30;
 const MOST_DETAIL_ROWS: usize = 10;
 
 /// A row that is not blank.
+#[derive(Clone)]
 struct SampleRow {
     line: u64,
     cells: Vec<String>,
@@ -36,6 +37,16 @@ impl SampleRow {
         !self.cells.iter().any(|cell| is_typed(cell))
     }
 
+    /// Whether a cell is an address or half a sentence, which heads no column.
+    fn has_odd_name(&self) -> bool {
+        self.cells.iter().any(|cell| cell.starts_with(' ') || cell.contains('@') || cell.contains("://"))
+    }
+
+    /// How many blank cells it ends with. A spreadsheet pads its title lines to the table's width.
+    fn padding(&self) -> usize {
+        self.cells.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+    }
+
     /// Such as `Account,12345`, `Region: EU` or `Report, March`, which no header would be.
     fn reads_as_details(&self) -> bool {
         let is_sentence = self.cells.len() == 2 && self.cells[1].starts_with(' ');
@@ -44,8 +55,9 @@ impl SampleRow {
 }
 
 /// The first rows of a file, split by one separator.
+#[derive(Clone)]
 pub struct Sample {
-    pub delimiter: u8,
+    pub syntax: Syntax,
     rows: Vec<SampleRow>,
     /// The commonest number of cells above 1, or 1.
     width: usize,
@@ -59,10 +71,10 @@ pub struct Title {
 }
 
 impl Sample {
-    pub fn new(text: &[u8], delimiter: u8) -> Self {
+    pub fn new(text: &[u8], syntax: Syntax) -> Self {
         let (mut rows, mut follows_blank) = (Vec::new(), false);
         // The rows before a bad quote are sample enough; reading the file reports it.
-        _ = split(&mut text.to_vec(), delimiter, &mut Vec::new(), |row, cells, text| {
+        _ = split(&mut text.to_vec(), syntax, &mut Vec::new(), |row, cells, text| {
             let is_blank = row.is_blank(cells, text);
             if !is_blank {
                 rows.push(SampleRow {
@@ -75,7 +87,7 @@ impl Sample {
             cells.clear();
             if rows.len() < SAMPLE_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        Self::measured(delimiter, rows)
+        Self::measured(syntax, rows)
     }
 
     /// From rows that are already split: those that are not blank, each with its number.
@@ -83,29 +95,46 @@ impl Sample {
         let mut next = 0;
         let row =
             |(line, cells)| SampleRow { line, cells, follows_blank: line > std::mem::replace(&mut next, line + 1) };
-        Self::measured(b'\t', rows.take(SAMPLE_ROWS).map(row).collect())
+        Self::measured(Syntax::default(), rows.take(SAMPLE_ROWS).map(row).collect())
     }
 
-    fn measured(delimiter: u8, rows: Vec<SampleRow>) -> Self {
-        let mut sample = Self { delimiter, rows, width: 1 };
+    fn measured(syntax: Syntax, rows: Vec<SampleRow>) -> Self {
+        let mut sample = Self { syntax, rows, width: 1 };
         let widths = sample.rows.iter().map(|row| row.cells.len()).filter(|width| *width > 1);
         sample.width = widths.max_by_key(|width| (sample.rows_of(*width), *width)).unwrap_or(1);
         sample
     }
 
     /// Tries the usual separators. If none makes a table, the file has one column, and `usual` stands.
-    pub fn detect(text: &[u8], usual: u8, has_header: bool) -> Self {
-        let present = b",|;\t".iter().filter(|delimiter| **delimiter == usual || text.contains(delimiter));
-        let (tables, others): (Vec<Self>, Vec<Self>) =
-            present.map(|delimiter| Self::new(text, *delimiter)).partition(|sample| sample.table_rows(has_header) > 0);
-        let rank = |sample: &Self| {
-            (sample.table_rows(has_header), !sample.splits_values(), sample.width, sample.delimiter == usual)
+    pub fn detect(text: &[u8], usual: Syntax, has_header: bool) -> Self {
+        let present = b",|;\t".iter().filter(|delimiter| **delimiter == usual.delimiter || text.contains(delimiter));
+        let all = Vec::from_iter(present.map(|&delimiter| Self::new(text, Syntax { delimiter, ..usual })));
+        let outdoes = |one: &Self, other: &Self| one.has_header_without(other) && !other.has_header_without(one);
+        let rank = |sample: &&Self| {
+            let is_usual = sample.syntax.delimiter == usual.delimiter;
+            (sample.table_rows(has_header), !sample.splits_values(), sample.width, is_usual)
         };
-        tables
-            .into_iter()
-            .max_by_key(rank)
-            .or_else(|| others.into_iter().find(|sample| sample.delimiter == usual))
-            .unwrap_or_else(|| Self::new(text, usual))
+        let mut best = all.iter().filter(|sample| sample.table_rows(has_header) > 0).max_by_key(rank);
+        if let Some(first) = best.filter(|best| has_header && best.splits_values()) {
+            best = all.iter().find(|other| outdoes(other, first)).or(best);
+        }
+        best.cloned().unwrap_or_else(|| Self::new(text, usual))
+    }
+
+    pub fn first_row(&self) -> &[String] {
+        self.rows.first().map_or(&[], |row| &row.cells)
+    }
+
+    /// Whether names stand right above rows of their own width, in a line that the other separator does not split.
+    fn has_header_without(&self, other: &Self) -> bool {
+        let is_header = |pair: &[SampleRow]| {
+            let is_whole = |cell: &String| !cell.as_bytes().contains(&other.syntax.delimiter);
+            pair.iter().all(|row| row.cells.len() == self.width)
+                && pair[0].is_all_names()
+                && !pair[0].has_odd_name()
+                && pair[0].cells.iter().all(is_whole)
+        };
+        self.width > 1 && self.rows.windows(2).take(MOST_TITLE_ROWS).any(is_header)
     }
 
     fn rows_of(&self, width: usize) -> usize {
@@ -128,7 +157,8 @@ impl Sample {
                 || (pair[0].ends_with(|c: char| c.is_ascii_digit())
                     && pair[1].starts_with(|c: char| c.is_ascii_digit()))
         };
-        self.delimiter == b',' && self.rows.iter().skip(1).all(|row| row.cells.windows(2).all(inside_value))
+        let mut rows = self.rows.iter().skip(self.header_row().map_or(1, |(header, _)| header));
+        self.syntax.delimiter == b',' && rows.all(|row| row.cells.windows(2).all(inside_value))
     }
 
     pub fn title(&self) -> Option<Title> {
@@ -137,12 +167,7 @@ impl Sample {
 
     /// The header, if rows that read as a title stand above it, and whether that is certain.
     fn header_row(&self) -> Option<(usize, bool)> {
-        // A spreadsheet pads its title lines to the table's width.
-        let is_title = |row: &SampleRow| {
-            let padding = row.cells.iter().rev().take_while(|cell| cell.trim().is_empty()).count();
-            row.cells.len() < self.width || row.is_lone() || (row.filled() == 2 && padding * 2 >= self.width)
-        };
-        let first_full = self.rows.iter().position(|row| !is_title(row)).unwrap_or(0);
+        let first_full = self.rows.iter().position(|row| !self.is_sparse(row)).unwrap_or(0);
         // Lines such as "Account,12345" can be as wide as the table, but then a blank line sets them apart.
         let after_details = (first_full + 1..self.rows.len().min(MOST_TITLE_ROWS))
             .find(|place| self.rows[*place].follows_blank)
@@ -152,34 +177,67 @@ impl Sample {
                     && self.heads_typed_values(*place)
             });
         let after_title = || (1..=MOST_TITLE_ROWS).contains(&first_full).then(|| self.confirm_header(first_full))?;
+        let after_details = after_details.or_else(|| self.after_dated_line(first_full));
         after_details.map(|place| (place, false)).or_else(|| after_title().map(|certain| (first_full, certain)))
+    }
+
+    /// Whether a row has too few cells for one of the table's own, as a title or a footer has.
+    fn is_sparse(&self, row: &SampleRow) -> bool {
+        row.cells.len() < self.width
+            || row.is_lone()
+            || (row.filled() == 2 && row.padding() * 2 >= self.width)
+            || (row.filled() == 2 && row.padding() > 0 && row.reads_as_details())
+    }
+
+    /// The rows below a header, without its totals and the sparse lines at the end.
+    fn body(&self, header: usize) -> impl Iterator<Item = &SampleRow> + Clone {
+        let below = &self.rows[header + 1..];
+        let end = below.iter().rposition(|row| !self.is_sparse(row)).map_or(below.len(), |last| last + 1);
+        let has_label = |row: &SampleRow| {
+            let is_hinted = row.cells.iter().any(|cell| crate::totals::label_hints(cell.as_bytes()).next().is_some());
+            is_hinted && total::label_of(row.cells.iter().map(String::as_str)).is_some()
+        };
+        below[..end].iter().filter(move |row| !has_label(row))
+    }
+
+    /// The row after one such as `Report,3/13/2026`, if that has a word where the table has names over typed values.
+    fn after_dated_line(&self, place: usize) -> Option<usize> {
+        let (line, header) = (self.rows.get(place)?, self.rows.get(place + 1)?);
+        let is_dated = line.cells.iter().any(|cell| is_date(cell.trim())) && !is_typed(&line.cells[0]);
+        (is_dated && header.is_all_names() && self.heads_typed_column(place + 1, 0)).then_some(place + 1)
     }
 
     /// Whether a row holds only names, and some column below it only numbers, dates or booleans.
     fn heads_typed_values(&self, place: usize) -> bool {
         let header = &self.rows[place];
-        let typed_below = |column: usize| {
-            let mut values = self.rows[place + 1..]
-                .iter()
-                .filter_map(|row| row.cells.get(column))
-                .filter(|cell| !cell.trim().is_empty())
-                .peekable();
-            !header.cells[column].trim().is_empty() && values.peek().is_some() && values.all(|cell| is_typed(cell))
-        };
-        header.is_all_names() && (0..header.cells.len()).any(typed_below)
+        header.is_all_names() && (0..header.cells.len()).any(|column| self.heads_typed_column(place, column))
+    }
+
+    fn heads_typed_column(&self, place: usize, column: usize) -> bool {
+        let cells = self.body(place).filter_map(|row| row.cells.get(column));
+        let mut values = cells.filter(|cell| !cell.trim().is_empty()).peekable();
+        !self.rows[place].cells[column].trim().is_empty()
+            && values.peek().is_some()
+            && values.all(|cell| is_typed(cell))
     }
 
     /// Whether the row after some narrow ones is the header, and if so whether that is certain. If it is not, those
     /// rows are the header and the first rows of the table.
     fn confirm_header(&self, place: usize) -> Option<bool> {
-        let (titles, header, body) = (&self.rows[..place], &self.rows[place], &self.rows[place + 1..]);
+        let (titles, header) = (&self.rows[..place], &self.rows[place]);
         let (all_lone, is_prose) = (titles.iter().all(SampleRow::is_lone), titles.iter().any(SampleRow::is_prose));
-        let could_be_header =
-            |title: &SampleRow| !title.is_lone() && !title.reads_as_details() && title.cells.len() < self.width;
-        if titles.iter().any(|title| title.filled() >= header.filled())
-            || (could_be_header(&titles[0]) && !header.follows_blank)
-        {
+        if titles.iter().any(|title| title.filled() >= header.filled()) {
             return None;
+        }
+        // Years may head columns, but not the first.
+        let is_plausible = !is_typed(&header.cells[0])
+            && !header.has_odd_name()
+            && self.body(place).next().is_some()
+            && self.body(place).all(|row| row.cells.len() == self.width);
+        let first = &titles[0];
+        let could_be_header = !first.is_lone() && !first.reads_as_details() && first.cells.len() < self.width;
+        if could_be_header && !header.follows_blank {
+            return (is_plausible && self.heads_typed_values(place)).then_some(false);
         }
         if self.heads_typed_values(place) || (header.follows_blank && header.is_all_names()) {
             return Some(true);
@@ -187,13 +245,9 @@ impl Sample {
         if header.follows_blank {
             return (all_lone && (is_prose || !is_typed(&header.cells[0]))).then_some(false);
         }
-        // Years may head columns, but not the first. An address or half a sentence heads none.
-        let is_odd = |cell: &String| cell.starts_with(' ') || cell.contains('@') || cell.contains("://");
-        let is_plausible = !is_typed(&header.cells[0])
-            && !header.cells.iter().any(is_odd)
-            && body.iter().all(|row| row.cells.len() == self.width);
-        (all_lone && is_plausible && !body.is_empty() && (is_prose || (self.width > 2 && header.is_all_names())))
-            .then_some(false)
+        let is_dated = |title: &SampleRow| title.is_lone() || title.cells.iter().any(|cell| is_date(cell.trim()));
+        let has_names = self.width > 2 && header.is_all_names();
+        (is_plausible && ((all_lone && is_prose) || (has_names && titles.iter().all(is_dated)))).then_some(false)
     }
 
     /// Whether every row below a header of this width ends with one separator too many.
@@ -203,9 +257,13 @@ impl Sample {
     }
 }
 
-fn is_typed(cell: &str) -> bool {
+pub fn is_typed(cell: &str) -> bool {
     let cell = cell.trim();
     !matches!(Reading::of(&[cell]).dtype, DataType::Text | DataType::Empty)
         || DecimalMark::BOTH.iter().any(|mark| number::parse_forced(cell, *mark).is_some())
-        || DateOrder::BOTH.iter().any(|order| temporal::parse_moment(cell, *order).is_some())
+        || is_date(cell)
+}
+
+fn is_date(cell: &str) -> bool {
+    DateOrder::BOTH.iter().any(|order| temporal::parse_moment(cell, *order).is_some())
 }

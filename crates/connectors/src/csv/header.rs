@@ -1,11 +1,12 @@
 //! Everything above a file's first row of data: a `sep=` line, title lines and the header.
 
 use std::ops::ControlFlow;
+use std::path::Path;
 
-use rowloom_plan::{Format, Notice, ReadOptions, Result, TextStyle, counted, limits};
+use rowloom_plan::{Format, Notice, Quote, ReadOptions, Result, TextStyle, counted, limits};
 
 use super::dialect::Sample;
-use super::split::{OpenQuote, split};
+use super::split::{OpenQuote, Syntax, split};
 use super::text::{Fault, FaultKind, Text};
 use crate::layout;
 
@@ -13,7 +14,9 @@ const SAMPLE_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Header {
-    pub delimiter: u8,
+    pub syntax: Syntax,
+    /// Whether a name is in quotes.
+    pub is_quoted: bool,
     pub names: Vec<String>,
     /// The cells that the names come from, if the file has a header.
     pub written: Option<Vec<String>>,
@@ -25,17 +28,19 @@ pub struct Header {
     pub skipped: u64,
     /// All the lines before the first row of data.
     pub lines: u64,
+    pub is_utf8: bool,
     pub style: TextStyle,
     pub rewriting_loses: Option<String>,
     pub notices: Vec<Notice>,
 }
 
 impl Header {
-    /// Leaves `text` at the first row of data.
-    pub fn take(text: &mut Text, format: Format, options: &ReadOptions) -> Result<Self> {
-        let mut header = Self::default();
-        header.read(text, format, options).map_err(|fault| fault.after(header.lines))?;
-        Ok(header)
+    /// Gives too the file's text, from its first row of data.
+    pub fn open(path: &Path, format: Format, options: &ReadOptions) -> Result<(Text, Self)> {
+        let mut text = Text::open(path, options.encoding.as_deref())?;
+        let mut header = Self { is_utf8: text.is_utf8(), ..Self::default() };
+        header.read(&mut text, format, options).map_err(|fault| fault.after(header.lines))?;
+        Ok((text, header))
     }
 
     fn read(&mut self, text: &mut Text, format: Format, options: &ReadOptions) -> std::result::Result<(), Fault> {
@@ -57,13 +62,17 @@ impl Header {
             self.skip(text, count, true)?;
         }
 
-        let length = text.whole_rows(SAMPLE_BYTES, delimiter.unwrap_or(b','))?;
+        let usual = if format == Format::Tsv { b'\t' } else { b',' };
+        let syntax = Syntax { delimiter: delimiter.unwrap_or(usual), has_quotes: options.quote != Some(Quote::None) };
+        let length = text.whole_rows(SAMPLE_BYTES, syntax)?;
         let head = &text.peek(0)?.0[..length];
         let crlf = memchr::memchr(b'\n', head).is_some_and(|end| head[..end].ends_with(b"\r"));
-        let usual = if format == Format::Tsv { b'\t' } else { b',' };
-        let sample = delimiter
-            .map_or_else(|| Sample::detect(head, usual, !options.no_header), |delimiter| Sample::new(head, delimiter));
-        self.delimiter = sample.delimiter;
+        let sample = if delimiter.is_some() {
+            Sample::new(head, syntax)
+        } else {
+            Sample::detect(head, syntax, !options.no_header)
+        };
+        self.syntax = sample.syntax;
         self.style = TextStyle { byte_order_mark: text.marked.is_some(), crlf };
         let sample_start = self.lines;
         if let Some(title) = sample.title().filter(|_| options.skip_rows.is_none() && !options.no_header) {
@@ -105,14 +114,15 @@ impl Header {
     fn first_row(&mut self, text: &mut Text, is_header: bool) -> std::result::Result<(Vec<String>, u64), Fault> {
         let start = self.lines;
         loop {
-            let length = text.whole_rows(SAMPLE_BYTES, self.delimiter)?;
+            let length = text.whole_rows(SAMPLE_BYTES, self.syntax)?;
             if length == 0 {
                 let hint = "A table needs at least a header row. Check the file, and skip_rows.";
                 return Err(layout::no_table(hint).into());
             }
             let (mut found, mut passed) = (None, (0, 0));
-            split(&mut text.peek(0)?.0[..length].to_vec(), self.delimiter, &mut Vec::new(), |row, cells, text| {
+            split(&mut text.peek(0)?.0[..length].to_vec(), self.syntax, &mut Vec::new(), |row, cells, text| {
                 if !row.is_blank(cells, text) {
+                    self.is_quoted = is_header && row.has_quotes;
                     found =
                         Some((cells.iter().map(|cell| cell.text(text).to_owned()).collect(), self.lines + row.line));
                 }

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use parking_lot::Mutex;
 use rowloom_plan::cell::Evidence;
 use rowloom_plan::{Format, Loaded, ReadOptions, Result, TextColumn, TextLayout};
 
 use super::header::Header;
-use super::read::{Splitter, decided};
-use super::text::Text;
+use super::pieces::Splitter;
+use super::read::decided;
 
 /// A column with more shapes than this is not a plain one.
 const MOST_SHAPES: usize = 500;
@@ -18,6 +17,7 @@ pub struct Outline {
     header: Header,
     options: ReadOptions,
     columns: Vec<Seen>,
+    has_total_label: bool,
     pub has_breaks: bool,
     pub is_utf8: bool,
     /// It has none of the oddities that CSV readers disagree on: mixed line endings, a quote after a space, a row of
@@ -54,16 +54,14 @@ impl Seen {
 impl Outline {
     /// Of the whole file, or under `only_start` of its first rows.
     pub fn of(path: &Path, format: Format, options: &ReadOptions) -> Result<Self> {
-        let mut text = Text::open(path, options.encoding.as_deref())?;
-        let is_utf8 = text.is_utf8();
-        let header = Header::take(&mut text, format, options)?;
+        let (text, header) = Header::open(path, format, options)?;
         let (splitter, width) = (Splitter { header: &header, options }, header.names.len());
-        let found = Mutex::new(Vec::new());
-        splitter.each_piece(text, |index, mut text, scratch| {
+        let (pieces, found) = splitter.each_piece_with(text, |_, mut text, scratch| {
             let count = |part: &[u8]| memchr::memmem::find_iter(&text, part).count();
             let returns = if header.style.crlf { count(b"\n") } else { 0 };
             let mut is_regular = count(b"\r") == returns && count(b"\r\n") == returns;
-            let piece = splitter.split_rows(&mut text, &mut scratch.cells, drop)?;
+            let mut piece = splitter.split_rows(&mut text, &mut scratch.cells, &[], drop)?;
+            piece.has_total_label = splitter.rows(&text, &scratch.cells).labelled().next().is_some();
             let cell = |span: &super::Span| span.text(&text);
             let is_spaces = |row: &[super::Span]| {
                 row.iter().all(|span| cell(span).trim().is_empty()) && row.iter().any(|span| span.len() > 0)
@@ -81,14 +79,13 @@ impl Outline {
                 seen.note_shapes(cells.spans.iter().map(cell));
                 seen
             };
-            found.lock().push((index, Vec::from_iter((0..width).map(seen)), has_breaks, is_regular));
-            Ok(piece)
+            Ok((piece, (Vec::from_iter((0..width).map(seen)), has_breaks, is_regular)))
         })?;
-        let mut found = found.into_inner();
-        found.sort_by_key(|(index, ..)| *index);
+        let (is_utf8, has_total_label) = (header.is_utf8, pieces.iter().any(|piece| piece.has_total_label));
         let (columns, is_regular) = (vec![Seen::default(); width], !header.trailing_separator);
-        let mut outline = Self { header, options: options.clone(), columns, has_breaks: false, is_utf8, is_regular };
-        for (_, columns, has_breaks, is_regular) in found {
+        let mut outline =
+            Self { header, options: options.clone(), columns, has_total_label, has_breaks: false, is_utf8, is_regular };
+        for (columns, has_breaks, is_regular) in found {
             outline.columns.iter_mut().zip(columns).for_each(|(whole, part)| whole.merge(part));
             outline.has_breaks |= has_breaks;
             outline.is_regular &= is_regular;
@@ -124,7 +121,11 @@ impl Outline {
             shapes: (seen.shapes.len() <= MOST_SHAPES).then(|| seen.shapes.clone()),
         };
         let layout = TextLayout {
-            delimiter: header.delimiter,
+            delimiter: header.syntax.delimiter,
+            has_quotes: header.syntax.has_quotes,
+            // Of a whole file, such rows have been judged already.
+            refuses_stray_quotes: self.options.detects_quote() && self.options.only_start,
+            refuses_totals: self.options.skips_totals() && (self.options.only_start || !self.has_total_label),
             lines: header.lines,
             header: header.written.clone().filter(|cells| !cells.iter().any(|cell| cell.contains(['\n', '\r']))),
             trailing_separator: header.trailing_separator,

@@ -4,24 +4,19 @@
 //! type, and only the pieces that were stored in another reading are parsed again.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayon::prelude::*;
-use rowloom_plan::cell::{Conventions, Evidence, Reading};
-use rowloom_plan::{DataType, Field, Format, Loaded, Notice, ReadOptions, Result, counted};
+use rowloom_plan::cell::{Conventions, Evidence, Reading, Spellings};
+use rowloom_plan::{DataType, Field, Format, Loaded, Notice, Quote, ReadOptions, Result};
 
-use super::column::ColumnCells;
 use super::header::Header;
-use super::split::{OpenQuote, Span, last_row_end, split};
-use super::text::{Fault, FaultKind, Text};
-use crate::table::{Blocks, Chunk, TableWriter};
+use super::pieces::{Piece, Scratch, Splitter, first_lines, row_notices, tally};
+use super::quotes::Quoting;
+use super::text::{Fault, Text};
+use crate::files::changed_while_read;
+use crate::table::{Chunk, TableWriter};
+use crate::totals::{self, Rows};
 use crate::{Monitor, layout};
-
-/// Small enough that a piece and its cells stay in a core's own cache.
-const PIECE_BYTES: usize = 512 << 10;
-const PIECE_BYTES_PER_COLUMN: usize = 4 << 10;
 
 pub fn read(
     path: &Path,
@@ -30,31 +25,41 @@ pub fn read(
     table: &TableWriter,
     monitor: Monitor,
 ) -> Result<(Loaded, Vec<Chunk>)> {
-    let open = || {
-        let mut text = Text::open(path, options.encoding.as_deref())?;
-        Header::take(&mut text, format, options).map(|header| (text, header))
-    };
-    let (text, header) = open()?;
+    let (text, header) = Header::open(path, format, options)?;
     let splitter = Splitter { header: &header, options };
-    let reader = Reader { splitter, as_text: wanted_as_text(&header, options), table };
+    let reopen = || Ok(Header::open(path, format, options)?.0);
+    let reader = Reader { splitter, as_text: wanted_as_text(&header, options), table, reopen: &reopen, monitor };
     let mut pieces = splitter.each_piece(text, |_, text, scratch| {
         monitor(text.len() as u64)?;
-        reader.parse(text, scratch)
+        reader.parse(text, &[], scratch)
     })?;
+
+    let quoting = Quoting {
+        suspects: tally(&pieces, &header, |piece| piece.quoting.suspects),
+        may_be_real: header.is_quoted || pieces.iter().any(|piece| piece.quoting.may_be_real),
+    };
+    let mut notices = Vec::from_iter(quoting.notice().filter(|_| options.detects_quote()));
+    if options.detects_quote() && quoting.are_all_stray() {
+        let options = ReadOptions { quote: Some(Quote::None), ..options.clone() };
+        let (mut loaded, chunks) = read(path, format, &options, table, &|_| monitor(0))?;
+        loaded.notices.extend(notices);
+        return Ok((loaded, chunks));
+    }
+    let skipped_lines = reader.skip_totals(&mut pieces, &mut notices)?;
 
     let mut evidence = vec![Evidence::default(); header.names.len()];
     for piece in &mut pieces {
         evidence.iter_mut().zip(piece.evidence.drain(..)).for_each(|(whole, part)| whole.merge(part));
     }
-    let (loaded, readings, kept) = decided(&header, options, &evidence, row_notices(&pieces, header.lines));
+    let (mut loaded, readings, kept) =
+        decided(&header, options, &evidence, [row_notices(&pieces, &header), notices].concat());
+    loaded.notices.extend(reader.numbers_spelled_twice(&pieces, &evidence, &readings)?);
 
     let misread = |piece: &Piece| {
         Vec::from_iter((0..readings.len()).filter(|column| !piece.readings[*column].serves(&readings[*column])))
     };
     if pieces.iter().any(|piece| !misread(piece).is_empty()) {
-        pieces = splitter.each_piece(open()?.0, |index, text, scratch| {
-            monitor(0)?;
-            let piece = pieces.get(index).ok_or_else(crate::files::changed_while_read)?;
+        pieces = reader.revisit(&pieces, |piece, text, scratch| {
             reader.reparse(piece.clone(), &misread(piece), &readings, text, scratch)
         })?;
     }
@@ -63,7 +68,7 @@ pub fn read(
         rows: piece.chunk.rows,
         blocks: kept.iter().map(|column| piece.chunk.blocks[*column]).collect(),
     };
-    Ok((loaded, pieces.iter().map(chunk).collect()))
+    Ok((Loaded { skipped_lines, ..loaded }, pieces.iter().map(chunk).collect()))
 }
 
 fn wanted_as_text(header: &Header, options: &ReadOptions) -> Vec<bool> {
@@ -77,7 +82,7 @@ pub(super) fn decided(
     evidence: &[Evidence],
     row_notices: Vec<Notice>,
 ) -> (Loaded, Vec<Reading>, Vec<usize>) {
-    let conventions = Conventions::settle(options, Some(header.delimiter), evidence);
+    let conventions = Conventions::settle(options, Some(header.syntax.delimiter), evidence);
     let (as_text, mut notices) = (wanted_as_text(header, options), [header.notices.clone(), row_notices].concat());
     let mut decide = |column: usize| match evidence[column].decide(&header.names[column], &conventions) {
         _ if as_text[column] => Reading::TEXT,
@@ -101,174 +106,116 @@ pub(super) fn decided(
     (loaded, readings, kept)
 }
 
-/// The line, from 1, on which each row starts.
-pub fn lines_of_rows(path: &Path, format: Format, options: &ReadOptions) -> Result<Vec<u64>> {
-    let mut text = Text::open(path, options.encoding.as_deref())?;
-    let header = Header::take(&mut text, format, options)?;
+/// The line, from 1, on which each row of the `loaded` table starts.
+pub fn lines_of_rows(path: &Path, format: Format, options: &ReadOptions, loaded: &Loaded) -> Result<Vec<u64>> {
+    let options = &loaded.settled(options);
+    let (text, header) = Header::open(path, format, options)?;
     let splitter = Splitter { header: &header, options };
-    let pieces = splitter.each_piece(text, |_, mut text, scratch| {
-        let mut row_lines = Vec::new();
-        let piece = splitter.split_rows(&mut text, &mut scratch.cells, |line| row_lines.push(line))?;
-        Ok(Piece { row_lines, ..piece })
+    let (pieces, lines) = splitter.each_piece_with(text, |_, mut text, scratch| {
+        let mut lines = Vec::new();
+        Ok((splitter.split_rows(&mut text, &mut scratch.cells, &[], |line| lines.push(line))?, lines))
     })?;
-    let starts = pieces.iter().scan(header.lines + 1, |next, piece| Some(std::mem::replace(next, *next + piece.lines)));
-    Ok(starts.zip(&pieces).flat_map(|(start, piece)| piece.row_lines.iter().map(move |line| start + line)).collect())
-}
-
-/// How many rows are of some kind, and the line of the first, counted from its piece's start.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    count: u64,
-    first_line: u64,
-}
-
-impl Tally {
-    fn add(&mut self, count: u64, line: u64) {
-        self.first_line = if self.count == 0 { line } else { self.first_line };
-        self.count += count;
-    }
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Piece {
-    lines: u64,
-    /// Only when they are asked for.
-    row_lines: Vec<u64>,
-    blank: Tally,
-    short: Tally,
-    /// The first cell of its last row.
-    last_label: Option<String>,
-    chunk: Chunk,
-    evidence: Vec<Evidence>,
-    readings: Vec<Reading>,
-}
-
-/// Buffers that a thread reuses from piece to piece.
-#[derive(Default)]
-pub(super) struct Scratch {
-    /// Row by row.
-    pub cells: Vec<Span>,
-    pub column: Vec<Span>,
-    blocks: Blocks,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Splitter<'a> {
-    pub header: &'a Header,
-    pub options: &'a ReadOptions,
+    let all = first_lines(&pieces, &header)
+        .zip(lines)
+        .flat_map(|(start, lines)| lines.into_iter().map(move |line| start + line));
+    Ok(all.filter(|line| loaded.skipped_lines.binary_search(line).is_err()).collect())
 }
 
 struct Reader<'a> {
     splitter: Splitter<'a>,
     as_text: Vec<bool>,
     table: &'a TableWriter,
-}
-
-impl Splitter<'_> {
-    /// Gives the pieces in order, or the fault that comes first in the file.
-    pub(super) fn each_piece(
-        &self,
-        mut text: Text,
-        work: impl Fn(usize, Vec<u8>, &mut Scratch) -> std::result::Result<Piece, Fault> + Sync,
-    ) -> Result<Vec<Piece>> {
-        let size = PIECE_BYTES.max(self.header.names.len() * PIECE_BYTES_PER_COLUMN);
-        let is_small = text.peek(size).map_err(|fault| fault.after(self.header.lines))?.1 || self.options.only_start;
-        let failed = AtomicBool::new(false);
-        let note_failure = |_: &Fault| failed.store(true, Ordering::Relaxed);
-        let next = || {
-            if failed.load(Ordering::Relaxed) {
-                None
-            } else {
-                text.take_piece(size, |text| last_row_end(text, self.header.delimiter))
-                    .inspect_err(note_failure)
-                    .transpose()
-            }
-        };
-        let texts = std::iter::from_fn(next).take(if self.options.only_start { 1 } else { usize::MAX }).enumerate();
-        let work = |scratch: &mut Scratch, (index, text): (usize, std::result::Result<_, _>)| {
-            (index, text.and_then(|text| work(index, text, scratch)).inspect_err(note_failure))
-        };
-        // A small file does not queue for the thread pool behind a large one.
-        let done: BTreeMap<_, _> = if is_small {
-            texts.map(|text| work(&mut Scratch::default(), text)).collect()
-        } else {
-            texts.par_bridge().map_init(Scratch::default, work).collect()
-        };
-        let mut lines = self.header.lines;
-        done.into_values()
-            .map(|piece| piece.map_err(|fault| fault.after(lines)).inspect(|piece| lines += piece.lines))
-            .collect()
-    }
-
-    /// Leaves exactly one cell for each column of each row in `cells`, and tells `on_line` where each starts.
-    pub(super) fn split_rows(
-        &self,
-        text: &mut Vec<u8>,
-        cells: &mut Vec<Span>,
-        mut on_line: impl FnMut(u64),
-    ) -> std::result::Result<Piece, Fault> {
-        let Header { delimiter, trailing_separator, .. } = *self.header;
-        let width = self.header.names.len();
-        let (mut piece, mut too_wide) = (Piece::default(), None);
-        cells.clear();
-        let lines = split(text, delimiter, cells, |row, cells, text| {
-            let count = cells.len() - row.first_cell;
-            if row.is_blank(cells, text) {
-                piece.blank.add(1, row.line);
-                cells.truncate(row.first_cell);
-                return ControlFlow::Continue(());
-            }
-            on_line(row.line);
-            if count < width {
-                piece.short.add(1, row.line);
-                cells.resize(row.first_cell + width, Span::default());
-            } else if count == width + 1 && trailing_separator && cells[cells.len() - 1].text(text).trim().is_empty() {
-                cells.pop();
-            } else if count > width {
-                let cells = Vec::from_iter(cells[row.first_cell..].iter().map(|cell| cell.text(text)));
-                too_wide = Some(Fault {
-                    line: row.line,
-                    kind: FaultKind::TooWide {
-                        cells: count,
-                        width,
-                        row: cells.join(&char::from(delimiter).to_string()),
-                    },
-                });
-                return ControlFlow::Break(());
-            }
-            ControlFlow::Continue(())
-        });
-        piece.lines = lines.map_err(|OpenQuote(line)| Fault { line, kind: FaultKind::OpenQuote })?;
-        piece.chunk.rows = cells.len() / width;
-        piece.last_label =
-            cells.chunks_exact(width).next_back().map(|row| row[0].text(text).chars().take(20).collect());
-        too_wide.map_or(Ok(piece), Err)
-    }
-
-    pub(super) fn column<'a>(
-        &self,
-        index: usize,
-        text: &'a [u8],
-        cells: &[Span],
-        spans: &'a mut Vec<Span>,
-    ) -> ColumnCells<'a> {
-        spans.clear();
-        spans.extend(cells.chunks_exact(self.header.names.len()).map(|row| row[index]));
-        if !self.options.null_values.is_empty() {
-            let is_null = |span: &&mut Span| self.options.is_null(span.text(text));
-            spans.iter_mut().filter(is_null).for_each(|span| *span = Span::default());
-        }
-        ColumnCells { text, spans }
-    }
+    /// Gives the file again, from its first row.
+    reopen: &'a (dyn Fn() -> Result<Text> + Sync),
+    monitor: Monitor<'a>,
 }
 
 impl Reader<'_> {
+    /// Goes through the file again, with what is known of each piece.
+    fn revisit(
+        &self,
+        pieces: &[Piece],
+        work: impl Fn(&Piece, Vec<u8>, &mut Scratch) -> std::result::Result<Piece, Fault> + Sync,
+    ) -> Result<Vec<Piece>> {
+        self.splitter.each_piece((self.reopen)()?, |index, text, scratch| {
+            (self.monitor)(0)?;
+            work(pieces.get(index).ok_or_else(changed_while_read)?, text, scratch)
+        })
+    }
+
+    /// Adds up the file if it may have totals, and parses the pieces that do again without them. Gives their lines.
+    fn skip_totals(&self, pieces: &mut Vec<Piece>, notices: &mut Vec<Notice>) -> Result<Vec<u64>> {
+        let splitter = self.splitter;
+        // The last piece may hold nothing but a footer.
+        let may_end_in_one = pieces.iter().rev().take(2).any(|piece| piece.may_end_in_a_total);
+        if !may_end_in_one && !pieces.iter().any(|piece| piece.has_total_label) {
+            return Ok(Vec::new());
+        }
+        let starts = Vec::from_iter(first_lines(pieces, splitter.header));
+        let (_, runs) = splitter.each_piece_with((self.reopen)()?, |index, mut text, scratch| {
+            (self.monitor)(0)?;
+            let (start, mut lines) = (starts.get(index).ok_or_else(changed_while_read)?, Vec::new());
+            let piece = splitter.split_rows(&mut text, &mut scratch.cells, &[], |line| lines.push(start + line))?;
+            let rows = splitter.rows(&text, &scratch.cells);
+            Ok((piece, totals::runs(&rows, &Vec::from_iter(rows.labelled()), |row| lines[row])))
+        })?;
+        let (skipped, more) = totals::settle(&Vec::from_iter(runs.into_iter().flatten()), "line");
+        notices.extend(more);
+        for line in &skipped {
+            let index = starts.partition_point(|start| start <= line) - 1;
+            pieces[index].skipped.push(line - starts[index]);
+        }
+        if !skipped.is_empty() {
+            *pieces = self.revisit(pieces, |piece, text, scratch| {
+                if piece.skipped.is_empty() { Ok(piece.clone()) } else { self.parse(text, &piece.skipped, scratch) }
+            })?;
+        }
+        Ok(skipped)
+    }
+
+    /// A warning for each column in which two spellings become one number. It reads on only until all are found.
+    fn numbers_spelled_twice(
+        &self,
+        pieces: &[Piece],
+        evidence: &[Evidence],
+        readings: &[Reading],
+    ) -> Result<Vec<Notice>> {
+        let (splitter, mut notices, mut cells) = (self.splitter, Vec::new(), Vec::new());
+        let suspects =
+            (0..readings.len()).filter(|column| evidence[*column].may_spell_a_number_twice(&readings[*column]));
+        let mut open = Vec::from_iter(
+            suspects.map(|column| (column, Spellings::new(&splitter.header.names[column], readings[column]))),
+        );
+        let Some(mut file) = (!open.is_empty()).then(self.reopen).transpose()? else { return Ok(notices) };
+        for piece in pieces {
+            (self.monitor)(0)?;
+            let mut text = splitter.next_piece(&mut file).ok().flatten().ok_or_else(changed_while_read)?;
+            splitter.split_rows(&mut text, &mut cells, &piece.skipped, drop).map_err(|_| changed_while_read())?;
+            let rows = splitter.rows(&text, &cells);
+            open.retain_mut(|(column, spellings)| {
+                let values = (0..rows.count()).map(|row| rows.cell(row, *column));
+                let found = values.filter(|cell| !splitter.options.is_null(cell)).find_map(|cell| spellings.add(cell));
+                found.map(|notice| notices.push(notice)).is_none()
+            });
+            if open.is_empty() {
+                break;
+            }
+        }
+        Ok(notices)
+    }
+
     fn parse(
         &self,
         mut text: Vec<u8>,
+        skipped: &[u64],
         Scratch { cells, column, blocks }: &mut Scratch,
     ) -> std::result::Result<Piece, Fault> {
-        let mut piece = self.splitter.split_rows(&mut text, cells, drop)?;
+        let mut piece = self.splitter.split_rows(&mut text, cells, skipped, drop)?;
+        if self.splitter.options.skips_totals() {
+            let rows = self.splitter.rows(&text, cells);
+            piece.has_total_label = rows.labelled().next().is_some();
+            piece.may_end_in_a_total = rows.may_end_in_a_total();
+        }
         blocks.clear();
         for (index, as_text) in self.as_text.iter().enumerate() {
             let column = self.splitter.column(index, &text, cells, column);
@@ -297,7 +244,7 @@ impl Reader<'_> {
         if columns.is_empty() {
             return Ok(piece);
         }
-        self.splitter.split_rows(&mut text, &mut scratch.cells, drop)?;
+        self.splitter.split_rows(&mut text, &mut scratch.cells, &piece.skipped, drop)?;
         scratch.blocks.clear();
         for index in columns {
             self.splitter
@@ -311,26 +258,11 @@ impl Reader<'_> {
     }
 }
 
-fn row_notices(pieces: &[Piece], mut lines: u64) -> Vec<Notice> {
-    let (mut blank, mut short) = (Tally::default(), Tally::default());
-    for piece in pieces {
-        blank.add(piece.blank.count, lines + piece.blank.first_line + 1);
-        short.add(piece.short.count, lines + piece.short.first_line + 1);
-        lines += piece.lines;
-    }
-    let blank = layout::skipped_blanks(blank.count, "line", blank.first_line);
-    let short = (short.count > 0).then(|| {
-        let message =
-            format!("Padded {} with nulls, the first on line {}.", counted(short.count, "short row"), short.first_line);
-        Notice::warning("source.short_rows", message)
-            .hint("Check that no cell is missing from the middle of a row, and that the file is complete.")
-    });
-    let total = pieces.iter().rev().find_map(|piece| piece.last_label.as_deref()).and_then(layout::total_row);
-    blank.into_iter().chain(short.map(|notice| *notice)).chain(total).collect()
-}
-
 fn detected(header: &Header, conventions: &Conventions) -> BTreeMap<String, String> {
-    let found =
-        [("delimiter".into(), char::from(header.delimiter).into()), ("skip_rows".into(), header.skipped.to_string())];
+    let found = [
+        ("delimiter".into(), char::from(header.syntax.delimiter).into()),
+        ("quote".into(), if header.syntax.has_quotes { "double" } else { "none" }.into()),
+        ("skip_rows".into(), header.skipped.to_string()),
+    ];
     layout::detected(conventions).chain(found).collect()
 }

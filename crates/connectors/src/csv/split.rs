@@ -9,6 +9,13 @@ use wide::u8x16;
 
 const BLOCK: usize = 64;
 
+#[derive(Clone, Copy, Default)]
+pub struct Syntax {
+    pub delimiter: u8,
+    /// Otherwise every quote is an ordinary character.
+    pub has_quotes: bool,
+}
+
 /// Where a cell's text lies.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
@@ -46,7 +53,7 @@ pub struct Row {
     /// The line and the byte at which the next row starts.
     pub next_line: u64,
     pub end: usize,
-    has_quotes: bool,
+    pub has_quotes: bool,
 }
 
 impl Row {
@@ -68,7 +75,7 @@ pub struct OpenQuote(pub u64);
 #[inline]
 pub fn split(
     text: &mut Vec<u8>,
-    delimiter: u8,
+    syntax @ Syntax { delimiter, .. }: Syntax,
     cells: &mut Vec<Span>,
     mut on_row: impl FnMut(&Row, &mut Vec<Span>, &[u8]) -> ControlFlow<()>,
 ) -> Result<u64, OpenQuote> {
@@ -83,7 +90,7 @@ pub fn split(
     while next_block < length {
         let block = next_block;
         next_block += BLOCK;
-        let [mut delimiters, mut others] = special_bytes(&text[block..block + BLOCK], delimiter);
+        let [mut delimiters, mut others] = special_bytes(&text[block..block + BLOCK], syntax);
         loop {
             let before_next = others.wrapping_sub(1) & !others;
             start = add_cells(cells, start, block, delimiters & before_next);
@@ -133,8 +140,8 @@ fn is_break(byte: u8) -> bool {
 
 /// Among 64 bytes, one bit for each delimiter, and one for each quote or line break.
 #[inline]
-fn special_bytes(block: &[u8], delimiter: u8) -> [u64; 2] {
-    let [a, b, c, d] = [delimiter, b'"', b'\n', b'\r'].map(u8x16::splat);
+fn special_bytes(block: &[u8], Syntax { delimiter, has_quotes }: Syntax) -> [u64; 2] {
+    let [a, b, c, d] = [delimiter, if has_quotes { b'"' } else { b'\n' }, b'\n', b'\r'].map(u8x16::splat);
     block.as_chunks::<16>().0.iter().enumerate().fold([0; 2], |[delimiters, others], (place, bytes)| {
         let bytes = u8x16::from_array(*bytes);
         let bits = |found: u8x16| u64::from(found.to_bitmask()) << (16 * place);
@@ -203,10 +210,13 @@ pub fn count_breaks(text: &[u8]) -> u64 {
 
 /// The end of the last whole row, in text that starts at a row's start. This is what lets one file be cut into pieces
 /// for many threads, although quoted cells may hold line breaks. It usually looks at only the last few rows.
-pub fn last_row_end(text: &[u8], delimiter: u8) -> Option<usize> {
+pub fn last_row_end(text: &[u8], Syntax { delimiter, has_quotes }: Syntax) -> Option<usize> {
     let opens_cell = |at: usize| at == 0 || text[at - 1] == delimiter || is_break(text[at - 1]);
     // A last \r may be half of \r\n.
     let mut limit = memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text))? + 1;
+    if !has_quotes {
+        return Some(limit);
+    }
     loop {
         // A lone quote that cannot open a cell either closes one or is plain text. After it, no quote is open.
         let mut anchor = limit;
@@ -240,9 +250,11 @@ mod tests {
 
     use super::*;
 
+    const CSV: Syntax = Syntax { delimiter: b',', has_quotes: true };
+
     fn row_ends(text: &[u8]) -> (Vec<usize>, bool) {
         let mut ends = Vec::new();
-        let outcome = split(&mut text.to_vec(), b',', &mut Vec::new(), |row, _, _| {
+        let outcome = split(&mut text.to_vec(), CSV, &mut Vec::new(), |row, _, _| {
             ends.push(row.end);
             ControlFlow::Continue(())
         });
@@ -260,7 +272,7 @@ mod tests {
             };
             let line = |row: &Vec<(String, bool)>| Vec::from_iter(row.iter().map(written)).join(",") + "\r\n";
             let mut read = Vec::new();
-            _ = split(&mut String::from_iter(rows.iter().map(line)).into(), b',', &mut Vec::new(), |row, cells, text| {
+            _ = split(&mut String::from_iter(rows.iter().map(line)).into(), CSV, &mut Vec::new(), |row, cells, text| {
                 read.push(Vec::from_iter(cells[row.first_cell..].iter().map(|cell| cell.text(text).to_owned())));
                 ControlFlow::Continue(())
             });
@@ -273,7 +285,7 @@ mod tests {
             let (ends, well_formed) = row_ends(text);
             let cut = if well_formed { cut } else { cut.min(ends.last().copied().unwrap_or(0)) };
             let is_certain = |end: &&usize| **end < cut || (**end == cut && text[cut - 1] != b'\r');
-            prop_assert_eq!(last_row_end(&text[..cut], b','), ends.iter().rfind(is_certain).copied());
+            prop_assert_eq!(last_row_end(&text[..cut], CSV), ends.iter().rfind(is_certain).copied());
         }
     }
 }

@@ -9,7 +9,7 @@ use encoding_rs_rw::{DecodingReader, MalformedError};
 use flate2::bufread::MultiGzDecoder;
 use rowloom_plan::{Notice, Result, limits, quoted};
 
-use super::split::{count_breaks, last_row_end};
+use super::split::{Syntax, count_breaks, last_row_end};
 
 /// No row is longer. It also bounds what a quote that is never closed can make the reader hold.
 const LONGEST_ROW: usize = 64 << 20;
@@ -37,7 +37,7 @@ impl From<Box<Notice>> for Fault {
 impl Fault {
     pub fn after(self, lines_before: u64) -> Box<Notice> {
         let line = lines_before + self.line + 1;
-        let quotes = "Close it, or write a quote that is part of the text as two, inside a quoted cell.";
+        let quotes = "Close it, or write a quote that is part of the text as two, inside a quoted cell. If the file's quotes are all ordinary characters, set quote to none.";
         match self.kind {
             FaultKind::Encoding(name) => Notice::error(
                 "source.encoding",
@@ -48,6 +48,7 @@ impl Fault {
             FaultKind::OpenQuote => {
                 Notice::error("source.open_quote", format!("the quote that opens on line {line} is never closed."))
                     .hint(quotes)
+                    .fixes([super::quotes::ordinary_quotes()])
             }
             FaultKind::LongRow => {
                 let message = format!(
@@ -61,6 +62,7 @@ impl Fault {
                     1 => {
                         "If the file has just one column, set delimiter to a character that it does not hold, such as |."
                     }
+                    _ if row.contains(['\n', '\r']) => "If a stray quote has joined two rows, set quote to none.",
                     _ if row.contains(" \"") => {
                         "A quote only opens a cell right after the separator, with no space between."
                     }
@@ -175,8 +177,8 @@ impl Text {
     }
 
     /// The length of the whole rows within about `size` bytes, or within as many more as one row needs.
-    pub fn whole_rows(&mut self, size: usize, delimiter: u8) -> std::result::Result<usize, Fault> {
-        self.length_up_to(size, |text| last_row_end(text, delimiter))
+    pub fn whole_rows(&mut self, size: usize, syntax: Syntax) -> std::result::Result<usize, Fault> {
+        self.length_up_to(size, |text| last_row_end(text, syntax))
     }
 
     fn length_up_to(

@@ -8,8 +8,8 @@ use percent_encoding::percent_decode_str;
 use rowloom_plan::{Format, Notice, ReadRequest, Result, counted, names, quoted, quoted_list};
 use serde::{Deserialize, Serialize};
 
+use super::partitions::NULL_PARTITION;
 use super::{SafePath, slashed};
-use crate::partitioned::NULL_PARTITION;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FoundFile<P = SafePath> {
@@ -82,7 +82,7 @@ impl<P> Found<P> {
 /// Whether a file in a folder is one that a Source reads.
 pub fn is_of_format(below: &Path, request: &ReadRequest) -> bool {
     match (request.options.format, Format::by_extension(below)) {
-        (Some(set), Some(named)) => set == named || (set.is_delimited() && named.is_delimited()),
+        (Some(set), Some(named)) => set.is_like(named),
         (Some(_), None) => !slashed(below).rsplit('/').next().is_some_and(|name| name.starts_with('_')),
         // Windows leaves a Thumbs.db in many folders.
         (None, named) => named.is_some_and(|format| format != Format::Sqlite),

@@ -2,6 +2,7 @@
 
 mod durable;
 mod found;
+pub mod partitions;
 mod scope;
 mod selection;
 mod staging;

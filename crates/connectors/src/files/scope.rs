@@ -41,7 +41,7 @@ impl Scope {
         Ok(Self { base: existing_folder(base)?, allowed: None, denied: Vec::new() })
     }
 
-    /// Only the workspace and the `allowed` folders, less the `denied` ones inside them.
+    /// Only the workspace and the `allowed` folders, less what is hidden in them and the `denied` folders.
     pub fn confined(workspace: &Path, allowed: &[PathBuf], denied: &[PathBuf]) -> Result<Self> {
         let base = existing_folder(workspace)?;
         let allowed =
@@ -54,6 +54,10 @@ impl Scope {
         &self.base
     }
 
+    pub fn is_confined(&self) -> bool {
+        self.allowed.is_some()
+    }
+
     /// The folders that it is confined to.
     pub fn folders(&self) -> &[PathBuf] {
         self.allowed.as_deref().unwrap_or_default()
@@ -61,8 +65,23 @@ impl Scope {
 
     /// The path need not exist yet. One that is out of scope gets the same answer whether it exists or not.
     pub fn resolve(&self, path: impl AsRef<Path>) -> Result<SafePath> {
+        let real = self.resolve_own(&path)?;
+        let is_visible = |below: &Path| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
+        let shows = |folder: &PathBuf| real.strip_prefix(folder).is_ok_and(is_visible);
+        if self.allowed.as_ref().is_none_or(|allowed| allowed.iter().any(shows)) {
+            return Ok(real);
+        }
+        let message =
+            format!("{} is hidden, or in a hidden folder, which a server leaves alone.", self.named(path.as_ref()));
+        Err(Notice::error("path.hidden", message)
+            .setting("path")
+            .hint("Use names that do not start with a dot, or start the server with --allow for the hidden folder."))
+    }
+
+    /// For a path that Rowloom chose itself, which may be hidden.
+    pub fn resolve_own(&self, path: impl AsRef<Path>) -> Result<SafePath> {
         let written = path.as_ref();
-        let name = quoted(&written.strip_prefix(&self.base).unwrap_or(written).to_string_lossy());
+        let name = self.named(written);
         let within = |real: &Path, folders: &[PathBuf]| folders.iter().any(|folder| real.starts_with(folder));
         match (without_links(&self.base.join(written)), &self.allowed) {
             (Some(real), _) if within(&real, &self.denied) => {
@@ -79,6 +98,10 @@ impl Scope {
                 .setting("path")
                 .hint("Move it into the workspace, or start the server with --allow FOLDER.")),
         }
+    }
+
+    fn named(&self, path: &Path) -> String {
+        quoted(&path.strip_prefix(&self.base).unwrap_or(path).to_string_lossy())
     }
 }
 

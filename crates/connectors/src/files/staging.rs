@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rowloom_plan::{Notice, Result, quoted};
-use walkdir::WalkDir;
 
+use super::partitions::first_stranger;
 use super::{SafePath, cannot};
 
 const SUFFIX: &str = ".rowloom-tmp";
@@ -35,23 +35,12 @@ impl Staged {
                 .setting("path")
                 .hint("Choose another path."))
         };
-        let is_foreign = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            if entry.file_type().is_dir() {
-                !name.contains('=')
-            } else {
-                !(name.starts_with("part-") || [".DS_Store", "Thumbs.db"].contains(&&*name))
-            }
-        };
         if existing.is_dir() != as_folder || !(existing.is_dir() || existing.is_file()) {
             refuse(format!("exists, and is not {}", if as_folder { "a folder" } else { "an ordinary file" }))
         } else if existing.permissions().readonly() {
             refuse("is read-only".into())
-        } else if let Some(foreign) = WalkDir::new(target).min_depth(1).into_iter().flatten().find(is_foreign) {
-            refuse(format!(
-                "holds {}, which is no partition and would be lost",
-                quoted(&foreign.file_name().to_string_lossy())
-            ))
+        } else if let Some(stranger) = as_folder.then(|| first_stranger(target)).flatten() {
+            refuse(format!("holds {}, which is no partition and would be lost", quoted(&stranger)))
         } else {
             Ok(())
         }
@@ -150,12 +139,19 @@ pub struct Staging(pub Vec<Staged>);
 impl Staging {
     /// Puts every output in place, and then does the `last` step. If any of that fails, the outputs are put back.
     pub fn commit_before(self, last: Option<&dyn Fn() -> Result<()>>) -> Result<()> {
+        // Something may have been put in a folder since the run began.
+        let mut folders = self.0.iter().filter(|output| output.temporary.is_dir());
+        folders.try_for_each(|output| Staged::check(&output.target, &output.name, true))?;
         let mut replaced: Vec<Option<PathBuf>> = Vec::new();
         let swap = |(place, output): (usize, &Staged)| {
             let keep_old = last.is_some() || place + 1 < self.0.len();
             output.swap_in(keep_old).map(|old| replaced.push(old)).map_err(cannot("write", &output.name))
         };
-        let outcome = self.0.iter().enumerate().try_for_each(swap).and_then(|()| last.map_or(Ok(()), |last| last()));
+        let swapped = self.0.iter().enumerate().try_for_each(swap);
+        // The last step may be long, and no other run must take the old versions for leftovers meanwhile.
+        let held = replaced.iter().flatten().filter(|_| cfg!(unix)).flat_map(File::open);
+        let _locks = Vec::from_iter(held.filter(|old| old.try_lock().is_ok()));
+        let outcome = swapped.and_then(|()| last.map_or(Ok(()), |last| last()));
         if outcome.is_err() {
             // An old version that cannot be put back is at least not deleted.
             replaced = self

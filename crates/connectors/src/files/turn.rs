@@ -1,4 +1,4 @@
-//! Runs that write to one folder take turns, so that none replaces a file which another has just added to.
+//! Processes that write to one folder take turns, so that none replaces a file which another has just added to.
 
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
@@ -13,19 +13,17 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// `keep_waiting` is asked while another run has the turn.
-    pub fn take<'a>(targets: impl Iterator<Item = &'a Path>, keep_waiting: impl Fn() -> Result<()>) -> Result<Self> {
+    /// `keep_waiting` is asked while another has the turn.
+    pub fn take<'a>(
+        folders: impl IntoIterator<Item = &'a Path>,
+        keep_waiting: impl Fn() -> Result<()>,
+    ) -> Result<Self> {
         // Windows cannot lock a folder, so one file stands for them all.
-        let lockable = |target: &Path| {
-            if cfg!(unix) {
-                target.parent().map(Path::to_owned)
-            } else {
-                Some(std::env::temp_dir().join("rowloom.lock"))
-            }
-        };
+        let lockable =
+            |folder: &Path| if cfg!(unix) { folder.to_owned() } else { std::env::temp_dir().join("rowloom.lock") };
         let open = |path: PathBuf| if cfg!(unix) { File::open(path) } else { File::create(path) };
         // Always in one order, so that two runs never wait for each other.
-        let locks = Vec::from_iter(BTreeSet::from_iter(targets.filter_map(lockable)).into_iter().flat_map(open));
+        let locks = Vec::from_iter(BTreeSet::from_iter(folders.into_iter().map(lockable)).into_iter().flat_map(open));
         for lock in &locks {
             while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
                 keep_waiting()?;

@@ -150,9 +150,6 @@ impl Grid {
         columns.retain(|(_, column)| {
             column.cells.iter().any(|cell| cell.row >= first && !column.text(cell).trim().is_empty())
         });
-        notices.extend(
-            columns.first().filter(|_| !body.is_empty()).and_then(|(_, column)| layout::total_row(column.at(last))),
-        );
         // Unnamed columns are numbered as they stand in the table, gaps included.
         let left = columns.first().map_or(0, |(place, _)| *place);
         let mut header = vec![String::new(); columns.last().map_or(0, |(place, _)| (place - left) as usize + 1)];

@@ -1,5 +1,6 @@
 //! One job's use of a Spark cluster: its session, the files that it reads there, and the tables sent to it.
 
+mod addresses;
 mod delivery;
 mod listing;
 mod reading;
@@ -17,7 +18,8 @@ use rowloom_plan::{Address, Hash, Notice, ReadRequest, Result, SourceFiles, quot
 use rowloom_printer::Source;
 use rowloom_spark::{Row, Spark};
 
-pub use delivery::{Delivery, check_address, files_of};
+pub use addresses::{Addresses, check_address};
+pub use delivery::{Delivery, files_of};
 pub use sending::every_row;
 
 use crate::{Control, Job, Placement, Question, Task, connections};
@@ -145,7 +147,7 @@ pub fn unsupported(message: impl Into<String>) -> Box<Notice> {
 
 /// An address of this computer's own files is no way round the scope.
 fn require_in_scope(address: Address, scope: &Scope) -> Result<()> {
-    if address.scheme.eq_ignore_ascii_case("file") && !scope.folders().is_empty() {
+    if address.scheme.eq_ignore_ascii_case("file") && scope.is_confined() {
         let is_pattern_of_folders = address.rest.contains(['{', '\\', '%']) || address.rest.contains("..");
         let is_absolute = address.rest.starts_with('/') && !is_pattern_of_folders;
         scope.resolve(if is_absolute { address.rest } else { "/" })?;

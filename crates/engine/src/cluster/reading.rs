@@ -133,7 +133,8 @@ impl Cluster {
     fn read_files(&self, session: &Session, request: &ReadRequest, found: Found<Remote>) -> Result<SourceFiles> {
         let read = |file: &FoundFile<Remote>| {
             let FoundFile { path, name, format, partition } = file.clone();
-            let table = self.key(&(&path, format, (!format.is_typed()).then_some(&request.options)));
+            let options = rowloom_connectors::options_for(request, &name);
+            let table = self.key(&(&path, format, (!format.is_typed()).then_some(&options)));
             let (source, loaded) = match format {
                 Format::Parquet => {
                     self.parquet_columns(session, &Files::one(&path.address), self.key(&path)).and_then(|columns| {
@@ -141,7 +142,7 @@ impl Cluster {
                         Ok((Source::Parquet { files: Files::one(&path.address), columns }, loaded))
                     })
                 }
-                _ if format.is_delimited() => self.read_delimited(session, file, &request.options, table),
+                _ if format.is_delimited() => self.read_delimited(session, file, &options, table),
                 _ => Err(unsupported("Spark reads only CSV and Parquet by itself.")
                     .setting("path")
                     .hint("Copy the file to this computer, which sends its rows up.")),

@@ -12,8 +12,8 @@ use rowloom_connectors::Outline;
 use rowloom_connectors::files::FoundFile;
 use rowloom_plan::{Dialect, Hash, Loaded, Notice, Plan, ReadOptions, Result, TextLayout};
 use rowloom_printer::{
-    Files, LONE_RETURNS, OPEN_QUOTE, Printer, Purpose, Source, Sources, is_checked_as_read, representatives,
-    unusual_cells,
+    Files, LONE_RETURNS, OPEN_QUOTE, Printer, Purpose, STRAY_QUOTE, Source, Sources, TOTAL_ROW, is_checked_as_read,
+    representatives, unusual_cells,
 };
 use serde::{Deserialize, Serialize};
 
@@ -133,6 +133,14 @@ impl Cluster {
                 }
                 Err(fault) if fault.message == LONE_RETURNS => {
                     return Err(unsupported(LONE_RETURNS).hint("Save it with other line endings."));
+                }
+                Err(fault) if fault.message.contains(TOTAL_ROW) => {
+                    let hint = "Turn on keep_totals, and take any totals out with a Filter.";
+                    return Err(unsupported(fault.message).setting("keep_totals").hint(hint));
+                }
+                Err(fault) if fault.message.contains(STRAY_QUOTE) => {
+                    let hint = "Set quote to double if the file's quotes enclose cells, or else to none.";
+                    return Err(unsupported(fault.message).setting("quote").hint(hint));
                 }
                 cells => cells.map_err(|fault| Box::new(Notice { node: None, ..*fault }))?,
             };

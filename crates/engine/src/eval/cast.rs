@@ -47,8 +47,8 @@ fn misfit(cast: &Cast, value: &str, place: &str) -> Box<Notice> {
     let with_time = Conversion { to: DataType::Timestamp, ..cast.conversion.clone() };
     let is_formula = cast.reason == Reason::Formula;
     let cure = match to {
-        DataType::Date | DataType::Datetime if with_time.apply(Value::Text(value.into()), DataType::Text).is_some() => {
-            "choose a type that keeps its time and zone"
+        DataType::Date if with_time.apply(Value::Text(value.into()), DataType::Text).is_some() => {
+            "choose a type that keeps its time"
         }
         DataType::Integer if is_formula && cast.value.dtype.is_number() => "round it first",
         DataType::Date | DataType::Datetime if is_formula => "give its format to parse_date or parse_datetime",

@@ -39,7 +39,7 @@ pub fn export(work: &mut Work, port: &PortName, view: &View, file: &Path) -> Out
         filling.clone().prepare(columns)
     })])?;
     writer.finish()?;
-    destinations.commit()?;
+    destinations.commit(None)?;
     notices.extend(query.notices([op]).into_iter().filter(|notice| notice.node.as_deref() == Some(super::view::VIEW)));
     Ok(notices)
 }

@@ -26,7 +26,7 @@ pub use profile::ColumnProfile;
 pub use rows::Rows;
 pub use run::{round, run};
 pub use sql::Printed;
-pub use trace::{Missing, Origin, Origins};
+pub use trace::{Departure, Missing, Origin, Origins};
 pub use view::View;
 
 use self::ledger::Ledger;

@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 use rowloom_connectors::files::{SafePath, Turn, changed_while_read};
-use rowloom_connectors::{Destination, Destinations};
+use rowloom_connectors::{Destination, Destinations, require_same_kind};
 use rowloom_nodes::Sink;
 use rowloom_plan::{Address, Column, Dialect, Hash, Level, Notice, Result, Target, quoted};
 use rowloom_printer::{Printer, Purpose};
 
 use super::Work;
-use crate::cluster::Delivery;
+use crate::cluster::{Addresses, Delivery};
 use crate::query::Goal;
 use crate::watch::Inputs;
 use crate::{Event, Failure, Outcome, Report, Status, Written, connections, lifecycle};
@@ -52,7 +52,13 @@ fn write_outputs(work: &Work) -> Outcome<Report> {
                 addresses.push((*node, sink.written, request, before.map_err(|fault| fault.at(node))?));
                 continue;
             }
-            Target::File(request) => Place::File(session.scope.resolve(&request.path)?),
+            Target::File(request) => {
+                let (path, fields) = (session.scope.resolve(&request.path)?, &compiled.plan[sink.written].fields);
+                if session.scope.is_confined() {
+                    require_same_kind(&path, request, fields).map_err(|fault| fault.at(node))?;
+                }
+                Place::File(path)
+            }
             Target::Server { connection, .. } => Place::Server(connection.to_lowercase()),
         };
         places.entry(place).or_default().push((node, sink));
@@ -94,26 +100,27 @@ fn write_outputs(work: &Work) -> Outcome<Report> {
     for (node, sink, finish) in writers {
         session.control.checkpoint()?;
         if turn.is_none() && sink.target.file().is_some() {
-            let files =
-                places.keys().filter_map(|place| if let Place::File(path) = place { Some(&**path) } else { None });
-            turn = Some(Turn::take(files, || session.control.checkpoint())?);
+            let folders =
+                places.keys().filter_map(|place| if let Place::File(path) = place { path.parent() } else { None });
+            turn = Some(Turn::take(folders, || session.control.checkpoint())?);
         }
         notices.extend(finish().map_err(|fault| fault.at(node))?.into_iter().map(|notice| *Box::new(notice).at(node)));
         require_unchanged(work, sink).map_err(|fault| fault.at(node))?;
     }
 
-    for (node, op, request, before) in &addresses {
-        session.control.begin(format!("Writing {} on Spark", request.path), Some(node), 0);
-        let printer = printer.as_mut().ok_or_else(|| Notice::internal("an address has no query"))?;
-        session
-            .require_cluster()?
-            .write_address(printer, (*op, query.rows(*op)), request, before)
-            .map_err(|fault| fault.at(node))?;
+    let mut on_cluster = session.cluster.as_ref().filter(|_| !addresses.is_empty()).map(Addresses::new);
+    if let Some((staged, printer)) = on_cluster.as_mut().zip(printer.as_mut()) {
+        for (node, op, request, before) in &addresses {
+            staged.stage(printer, (node, *op, query.rows(*op)), request, before).map_err(|fault| fault.at(node))?;
+        }
     }
 
     session.control.checkpoint()?;
     session.control.announce(Event::Committing);
-    destinations.commit()?;
+    match on_cluster {
+        Some(addresses) => destinations.commit(Some(&|databases| addresses.commit_before(databases)))?,
+        None => destinations.commit(None)?,
+    }
     drop(turn);
     for (place, outputs) in &places {
         let (Place::File(path), (node, sink)) = (place, outputs[0]) else { continue };

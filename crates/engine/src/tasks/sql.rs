@@ -76,7 +76,8 @@ impl Sources for Exported<'_> {
         } else if let Some(source) = on_cluster() {
             return self.dialect.pick(Err(only_spark()), Ok(source));
         }
-        let file = self.session.file_of(table).map(|(file, options)| self.file(&file, &options)).transpose()?.flatten();
+        let file =
+            self.session.file_of(table).map(|(file, options)| self.file(table, &file, &options)).transpose()?.flatten();
         let source = Arc::new(file.map_or_else(|| self.written_out(table), Ok)?);
         Ok(self.known.lock().entry(table).or_insert(source).clone())
     }
@@ -89,7 +90,7 @@ fn only_spark() -> Box<Notice> {
 
 impl Exported<'_> {
     /// `None` if the dialect would not read the same rows from it.
-    fn file(&self, file: &FoundFile, options: &ReadOptions) -> Result<Option<Source>> {
+    fn file(&self, table: Hash, file: &FoundFile, options: &ReadOptions) -> Result<Option<Source>> {
         let is_hidden = file.path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]));
         let path = match (self.dialect, file.path.strip_prefix(self.session.scope.base())) {
             (Dialect::Spark, _) if is_hidden => return Ok(None),
@@ -98,8 +99,11 @@ impl Exported<'_> {
             (Dialect::Duckdb, Err(_)) => file.path.display().to_string(),
         };
         if file.format.is_delimited() {
-            let outline = Outline::of(&file.path, file.format, options)?;
-            let is_same = outline.is_utf8 && self.dialect.pick(outline.is_regular, outline.is_read_by_lines());
+            let loaded = &self.session.scanned(table)?.about;
+            let outline = Outline::of(&file.path, file.format, &loaded.settled(options))?;
+            let is_same = outline.is_utf8
+                && loaded.skipped_lines.is_empty()
+                && self.dialect.pick(outline.is_regular, outline.is_read_by_lines());
             return Ok(is_same.then(|| Source::Delimited { files: Files::one(path), layout: outline.conclude().1 }));
         }
         let columns = (file.format == Format::Parquet).then(|| plain_columns(&file.path)).flatten();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rowloom_nodes::{Context, Input, Overrides, Planned, node_type};
 use rowloom_plan::{DataType, Expr, Function, Kernel, Notice, OpId, Result, Scalar, Sql, Value};
+use rowloom_sql::Text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use utoipa::ToSchema;
@@ -74,6 +75,18 @@ impl Work<'_> {
     pub(super) fn through(&mut self, input: OpId, kind: &str, config: Json) -> Result<OpId> {
         // Names and values are meant as they are, so `${` is no parameter in them.
         let node = node_type(kind)?.exactly(config).map_err(|fault| fault.at(VIEW))?;
+        self.in_view(input, |context| Ok(context.plan_node(&*node)?[0]))
+    }
+
+    /// A condition over some rows, and the operator that it is over, which has more columns if it needs windows.
+    pub(super) fn condition(&mut self, input: OpId, text: &str) -> Result<(OpId, Expr)> {
+        let width = self.compiled.plan[input].fields.len();
+        self.in_view(input, |mut context| {
+            rowloom_sql::condition(&mut context, Text { text, path: "condition" }, input, width)
+        })
+    }
+
+    fn in_view<T>(&mut self, input: OpId, plan: impl FnOnce(Context) -> Result<T>) -> Result<T> {
         let context = Context {
             node: VIEW,
             plan: &mut self.compiled.plan,
@@ -83,7 +96,7 @@ impl Work<'_> {
             parameters: &self.graph.parameters,
             planned: &mut Planned::default(),
         };
-        Ok(context.plan_node(&*node).map_err(|fault| fault.at(VIEW))?[0])
+        plan(context).map_err(|fault| fault.at(VIEW))
     }
 }
 

@@ -207,9 +207,9 @@ impl Join {
         [("trim", self.trim), ("ignore_case", self.ignore_case), ("ignore_zeros", self.ignore_zeros)]
     }
 
-    /// The function, and its further argument, of each such setting that is on or among `also`.
-    fn steps(&self, key: &Key, also: &[&str]) -> Vec<(&'static str, Option<&'static str>)> {
-        let steps = self.loosening().into_iter().zip([("trim", None), ("lower", None), ("ltrim", Some("0"))]);
+    /// The function of each such setting that is on or among `also`.
+    fn steps(&self, key: &Key, also: &[&str]) -> Vec<&'static str> {
+        let steps = self.loosening().into_iter().zip(["trim", "lower", "strip_zeros"]);
         steps
             .filter(|((name, is_on), _)| key.dtype == DataType::Text && (*is_on || also.contains(name)))
             .map(|(_, step)| step)
@@ -223,9 +223,9 @@ impl Join {
         let value = |key: &Key| {
             let value =
                 context.plan.column(op, key.sides[side]).cast(Conversion::to(key.dtype), misfit, Reason::CommonType);
-            self.steps(key, also).into_iter().try_fold(value, |value, (function, more)| {
-                rowloom_sql::call(function, [value].into_iter().chain(more.map(Expr::text)).collect())
-            })
+            self.steps(key, also)
+                .into_iter()
+                .try_fold(value, |value, function| rowloom_sql::call(function, vec![value]))
         };
         keys.iter().map(value).collect()
     }
@@ -243,9 +243,7 @@ impl Join {
     fn account(&self, side: usize, matching: &Matching, keys: &[Key]) -> Account {
         let (other, input) = (1 - side, ["right", "left"][side].to_owned());
         let compared = |(name, key): (&str, &Key)| {
-            let wrap = |inner, (function, more): (&str, Option<&str>)| {
-                format!("{function}({inner}{})", more.map(|more| format!(", '{more}'")).unwrap_or_default())
-            };
+            let wrap = |inner, function| format!("{function}({inner})");
             self.steps(key, &[]).into_iter().fold(rowloom_sql::spelled(name), wrap)
         };
         let compared = Vec::from_iter(self.names(other).into_iter().zip(keys).map(compared)).join(", ");

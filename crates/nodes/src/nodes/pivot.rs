@@ -1,4 +1,4 @@
-use rowloom_plan::{DataType, Expr, Notice, OpId, Result, Value, names, quoted};
+use rowloom_plan::{Aggregate, Check, Comparison, DataType, Expr, Notice, OpId, Result, Value, names, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ impl Configured for Pivot {
         let fraction = fraction.transpose()?.map(|fraction| Expr::literal(Value::Float(fraction), DataType::Float));
         let measure = context.measure(input, self.function, &self.value_column, fraction, "value_column")?;
 
-        let long = context.grouped(input, &keys, vec![(self.value_column.clone(), measure)]);
+        let long = self.cells(context, input, &keys, measure);
         // Asking for its rows stores them, so finding the names and making the cells share one pass over the input.
         context.data.first_values(context.plan, long, 0)?;
         let named = context.grouped(long, &[groups], Vec::new());
@@ -100,5 +100,31 @@ impl Configured for Pivot {
             columns[groups..].iter_mut().for_each(|(_, count)| *count = count.clone().or_else(Expr::integer(0)));
         }
         Ok(vec![context.plan.project(wide, columns)])
+    }
+}
+
+impl Pivot {
+    /// A row for each cell: its keys, and then its value.
+    fn cells(&self, context: &mut Context, input: OpId, keys: &[usize], (aggregate, value): (Aggregate, Expr)) -> OpId {
+        let measure = |aggregate| (self.value_column.clone(), (aggregate, value.clone()));
+        if !matches!(aggregate, Aggregate::First | Aggregate::Last) {
+            return context.grouped(input, keys, vec![measure(aggregate)]);
+        }
+        let cells = context.grouped(input, keys, [aggregate, Aggregate::Min, Aggregate::Max].map(measure).into());
+        let [chosen, least, greatest] = [0, 1, 2].map(|place| context.plan.column(cells, keys.len() + place));
+        let hides_values = Expr::any([least, greatest].map(|other| chosen.clone().compare(Comparison::Differs, other)));
+        let message = format!(
+            "Only the {} is shown where a cell has differing values of {}. Such cells: {}, the first for {}.",
+            self.function.name(),
+            quoted(&self.value_column),
+            Check::COUNT,
+            Check::EXAMPLE
+        );
+        let notice = Notice::warning("pivot.hidden_values", message)
+            .setting("function")
+            .column(&self.value_column)
+            .hint("Add a column to group_by that tells them apart, or use a function that takes them all, such as sum or string_agg.");
+        let checked = context.plan.check(cells, Check::rows(hides_values, (0..keys.len()).collect(), notice));
+        context.plan.select(checked, 0..=keys.len())
     }
 }

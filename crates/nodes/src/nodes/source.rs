@@ -1,12 +1,13 @@
 use rowloom_plan::cell::{DateOrder, DecimalMark};
 use rowloom_plan::{
-    DataType, Expr, Format, Notice, OpId, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles, Value, names,
-    quoted,
+    DataType, Expr, Format, Notice, OpId, Quote, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles, Value,
+    names, quoted,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::encoding::Encoding;
 use crate::node::{Node, as_text, invalid, missing, table_or_query};
 use crate::stack::{ensure_free, partition_columns};
 use crate::{Configured, Context, Example, Input, Overrides, Parameters, Ports};
@@ -46,13 +47,15 @@ pub struct Source {
     /// How many lines stand above the table. Title lines are detected when this is left empty.
     #[schemars(title = "Lines to skip", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt", "xlsx"]}, "x-advanced" = true))]
     skip_rows: Option<u64>,
-    /// How the file's bytes spell text: UTF-8 unless set. A byte-order mark wins.
-    #[schemars(extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt", "json", "jsonl"]}, "x-advanced" = true, "x-suggestions" = [
-        {"value": "utf-8", "label": "UTF-8"}, {"value": "windows-1252", "label": "Western European (Windows)"},
-        {"value": "windows-1250", "label": "Central European (Windows)"}, {"value": "utf-16le", "label": "UTF-16"},
-        {"value": "macintosh", "label": "Western (Mac)"}, {"value": "shift_jis", "label": "Japanese"},
-        {"value": "gb18030", "label": "Chinese"}]))]
-    encoding: Option<String>,
+    /// Whether double quotes enclose cells. They do, unless the file shows that they are inch or ditto marks.
+    #[schemars(title = "Quotes", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt"]}, "x-advanced" = true))]
+    quote: Option<Quote>,
+    /// Reads total rows like any others. Otherwise one that adds up the rows above it is skipped, with the footer after it.
+    #[schemars(title = "Keep total rows", extend("x-when" = {"setting": "format", "is": ["csv", "tsv", "txt", "xlsx"]}, "x-advanced" = true))]
+    keep_totals: bool,
+    /// How the bytes spell text: UTF-8 unless set, for all the files or for each by its name. A byte-order mark wins.
+    #[schemars(schema_with = "Encoding::schema", extend("x-widget" = "by-file", "x-when" = {"setting": "format", "is": ["csv", "tsv", "txt", "json", "jsonl"]}, "x-advanced" = true))]
+    encoding: Encoding,
     /// Settles dates such as `03/04/2026`, when nothing in the file does.
     #[schemars(extend("x-advanced" = true))]
     date_order: Option<DateOrder>,
@@ -100,7 +103,9 @@ impl Default for Source {
             delimiter: None,
             header: true,
             skip_rows: None,
-            encoding: None,
+            quote: None,
+            keep_totals: false,
+            encoding: Encoding::default(),
             date_order: None,
             decimal_mark: None,
             null_values: Vec::new(),
@@ -147,8 +152,9 @@ impl Configured for Source {
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
         let named = Format::choose(self.format, &self.path).ok();
         context.planned.detected.extend(named.map(|format| ("format".into(), format.extension().into())));
+        let with_fixes = |notice| self.encoding.with_fixes(notice, |file| file == file_name(&self.path));
         let SourceFiles { mut files, partitions, notices } =
-            context.data.read(&self.request(context.types, context.parameters)?)?;
+            context.data.read(&self.request(context.types, context.parameters)?).map_err(with_fixes)?;
         context.planned.notices.extend(notices);
         if !self.query.trim().is_empty() && files.iter().any(|file| file.format != Format::Sqlite) {
             return Err(invalid("query", "Only a SQLite database takes a query.").hint("Clear it, and add a SQL node."));
@@ -161,23 +167,13 @@ impl Configured for Source {
             context
                 .planned
                 .notices
-                .extend(file.loaded.notices.iter().map(|notice| *Box::new(notice.clone()).in_file(&label)));
+                .extend(file.loaded.notices.iter().map(|notice| *with_fixes(Box::new(notice.clone()).in_file(&label))));
             let scan = context.plan.scan(file.table, file.loaded.fields.clone());
             inputs.push(Input { op: context.with_overrides(scan, &file.loaded.conventions)?, label, port: None });
         }
 
         let lanes = context.lanes_by_name(&inputs, str::to_owned);
-        for (place, input) in inputs.iter().enumerate().skip(1) {
-            if !lanes.iter().any(|lane| lane.from[0].is_some() && lane.from[place].is_some()) {
-                let message =
-                    format!("{} has no column in common with {}.", quoted(&input.label), quoted(&inputs[0].label));
-                context.notify(
-                    Notice::warning("source.stray_file", message)
-                        .setting("path")
-                        .hint("If it does not belong, leave it out of the pattern or the sheets."),
-                );
-            }
-        }
+        context.warn_of_differing_files(&inputs, &lanes);
         let mut added =
             partition_columns(&Vec::from_iter(files.iter().map(|file| &file.partition)), &partitions, |name| {
                 context.types.contains_key(name)
@@ -277,7 +273,8 @@ impl Source {
             delimiter: delimiter_byte(self.delimiter.as_deref())?,
             no_header: !self.header,
             skip_rows: self.skip_rows,
-            encoding: self.encoding.clone().filter(|label| !label.is_empty()),
+            quote: self.quote,
+            keep_totals: self.keep_totals,
             date_order: self.date_order,
             decimal_mark: self.decimal_mark,
             null_values: self.null_values.clone(),
@@ -292,6 +289,7 @@ impl Source {
             partitions: self.partitions.clone(),
             sheets: self.sheet.clone(),
             options,
+            encodings: self.encoding.by_file(),
             is_target: false,
             names_files: self.file_column.as_ref().is_some_and(|name| !name.is_empty()),
         })

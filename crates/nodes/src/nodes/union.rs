@@ -109,6 +109,7 @@ impl Configured for Union {
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
         let inputs = std::mem::take(&mut context.inputs);
         let mut lanes = self.lanes(context, &inputs)?;
+        context.warn_of_near_misses(&inputs, &lanes);
         let uneven: Vec<&Lane> = lanes.iter().filter(|lane| !lane.is_everywhere()).collect();
         let uneven_names = quoted_list(uneven.iter().map(|lane| &lane.name));
         match self.when_fields_differ {
@@ -148,7 +149,9 @@ impl Configured for Union {
         }
         let origin =
             |place: usize| Vec::from_iter(source_column.map(|name| (name.clone(), Expr::text(&inputs[place].label))));
-        Ok(vec![context.stack(&inputs, &lanes, origin)])
+        let stacked = context.stack(&inputs, &lanes, origin);
+        context.note_gaps(&inputs, &lanes, stacked);
+        Ok(vec![stacked])
     }
 }
 
@@ -168,18 +171,7 @@ impl Union {
             }
             return Ok(context.lanes_by_name(inputs, str::to_lowercase));
         }
-        let lanes = context.lanes_by_name(inputs, str::to_owned);
-        if let Some(twins) =
-            case_twins(lanes.iter().filter(|lane| !lane.is_everywhere()).map(|lane| lane.name.as_str()))
-        {
-            let message = format!("These columns differ only in case, and are kept apart: {twins}.");
-            context.notify(
-                Notice::info("union.case_differs", message)
-                    .setting("ignore_case")
-                    .hint("Turn on ignore_case to stack them as one."),
-            );
-        }
-        Ok(lanes)
+        Ok(context.lanes_by_name(inputs, str::to_owned))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::number::{self, Number, Spelling};
 use super::temporal::{self, Moment};
-use super::{DateOrder, DecimalMark, parse_boolean};
+use super::{DateOrder, DecimalMark, Reading, parse_boolean};
 use crate::{DataType, MAX_DIGITS};
 
 /// More places than this mark a column as the output of floating-point arithmetic.
@@ -36,6 +36,10 @@ pub(super) struct Numbers {
     exponent: bool,
     pub(super) spaced: bool,
     not_a_float: bool,
+    /// The fewest places of a cell that has some.
+    fewest_places: Option<i32>,
+    /// The most places of a cell that ends with a zero.
+    most_padded_places: i32,
 }
 
 impl Numbers {
@@ -47,6 +51,8 @@ impl Numbers {
             exponent: spelling.exponent,
             spaced: spelling.spaced,
             not_a_float: already_not_a_float || number.exact_float().is_none(),
+            fewest_places: spelling.fraction.then_some(number.scale),
+            most_padded_places: if spelling.ends_with_zero { number.scale } else { 0 },
         }
     }
 
@@ -58,6 +64,8 @@ impl Numbers {
             exponent: self.exponent || other.exponent,
             spaced: self.spaced || other.spaced,
             not_a_float: self.not_a_float || other.not_a_float,
+            fewest_places: self.fewest_places.into_iter().chain(other.fewest_places).min(),
+            most_padded_places: self.most_padded_places.max(other.most_padded_places),
         }
     }
 
@@ -189,6 +197,13 @@ impl Evidence {
         }
         self.two_way = self.two_way.take().or(later.two_way);
         self.short_year = self.short_year.take().or(later.short_year);
+    }
+
+    /// Whether the column is worth a look by [`super::Spellings`]. One whose numbers are all written alike is not.
+    pub fn may_spell_a_number_twice(&self, reading: &Reading) -> bool {
+        let numbers = self.numbers[reading.conversion().mark as usize].unwrap_or_default();
+        matches!(reading.dtype, DataType::Decimal { .. })
+            && numbers.fewest_places.is_some_and(|fewest| fewest < numbers.most_padded_places)
     }
 
     /// Nothing that follows can change the outcome.

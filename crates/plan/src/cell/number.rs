@@ -22,7 +22,7 @@ pub fn fits_decimal(units: i128) -> bool {
 }
 
 /// The number `units × 10^-scale`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number {
     pub units: i128,
     pub scale: i32,
@@ -37,6 +37,18 @@ impl Number {
     pub fn from_float(value: f64) -> Option<Self> {
         let mut buffer = ryu_js::Buffer::new();
         scan(buffer.format(value), DecimalMark::Point).map(|(number, _)| number)
+    }
+
+    /// A float as a spreadsheet takes it before keeping so many `places`: to 15 significant digits, which drops the noise
+    /// of binary arithmetic. If the places lie beyond those digits, none is dropped.
+    #[inline]
+    pub fn without_noise(self, places: i32) -> Self {
+        let last_significant = self.scale - self.digits() + i32::from(FLOAT_DIGITS);
+        if places > last_significant {
+            self
+        } else {
+            self.rounded(last_significant, |twice_cut, step| twice_cut >= step)
+        }
     }
 
     /// The same number in units of `10^-scale`, if no digit is lost and it fits a decimal.
@@ -117,6 +129,7 @@ impl Number {
 pub struct Spelling {
     pub fraction: bool,
     pub exponent: bool,
+    pub ends_with_zero: bool,
     /// Its thousands are set apart by ordinary spaces, as a phone number's digits may be.
     pub spaced: bool,
     /// It is written like an identifier: `007`, `+1408`, `12E3`, `1.`.
@@ -184,6 +197,7 @@ fn scan(cell: &str, mark: DecimalMark) -> Option<(Number, Spelling)> {
     let mut digits = Digits { rest: cell.as_bytes(), units: 0, significant: 0 };
     let negative = digits.skip(b"-") || digits.skip("−".as_bytes());
     let mut spelling = Spelling { code: !negative && digits.skip(b"+"), ..Spelling::default() };
+    spelling.ends_with_zero = cell.ends_with('0');
     let leading_zero = digits.rest.first() == Some(&b'0');
     let whole = digits.take()?;
     spelling.code |= leading_zero && whole > 1;

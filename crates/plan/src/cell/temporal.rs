@@ -43,14 +43,14 @@ impl Moment {
         }
     }
 
-    /// The value as `dtype` holds it, unless that would lose a time of day or a zone.
+    /// The value as `dtype` holds it, unless that would lose a time of day. A type with no zone takes the local time.
     #[inline]
     pub fn held_as(self, dtype: DataType) -> Option<i64> {
         let (time, offset) = (self.time.unwrap_or(0), self.offset.unwrap_or(0));
         match dtype {
-            DataType::Date if time == 0 && offset == 0 => Some(self.days),
-            DataType::Datetime if offset != 0 => None,
-            DataType::Datetime | DataType::Timestamp => Some(self.days * MICROS_PER_DAY + time - offset),
+            DataType::Date if time == 0 => Some(self.days),
+            DataType::Datetime => Some(self.days * MICROS_PER_DAY + time),
+            DataType::Timestamp => Some(self.days * MICROS_PER_DAY + time - offset),
             _ => None,
         }
     }
@@ -90,6 +90,12 @@ pub fn parse_moment(cell: &str, order: DateOrder) -> Option<Moment> {
         }
     }
     text.0.is_empty().then_some(moment)
+}
+
+/// A cell such as `26/03/04`, read with its year first. `None` for any other spelling, or if there is no such date.
+pub fn parse_year_first(cell: &str) -> Option<Moment> {
+    let [b'0'..=b'9', b'0'..=b'9', b'/' | b'-', b'0'..=b'9', ..] = cell.as_bytes() else { return None };
+    parse_moment(&format!("20{cell}"), DateOrder::Dmy)
 }
 
 pub fn parse_time(cell: &str) -> Option<i64> {

@@ -8,6 +8,7 @@ mod values;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use rowloom_plan::cell::formula_patterns;
 use rowloom_plan::template::{SPACE, trimmed, type_of, with};
 use rowloom_plan::{
     Cast, Comparison, Conversion, DataType, Dialect, Expr, ExprKind, Function, Misfit, Notice, Result, Scalar, Spelled,
@@ -293,8 +294,8 @@ fn sign_of(comparison: Comparison) -> &'static str {
 
 /// [`rowloom_plan::cell::runs_as_formula`] of `#0`. Comparing first spares most text the pattern.
 fn runs_as_formula() -> String {
-    let name = r"\p{L}\p{N}_.";
-    let cell = format!(r"[$]*(?:[A-Za-z][$]*){{1,3}}(?:[0-9][$]*)+(?:[^{name}$]|\z)");
-    let pattern = format!(r"(?s)^{SPACE}*(?:=.|[-+]{cell}|[-+@](?:=|.*(?:\p{{L}}[{name}]*[(]|![{name}$]|[|])))");
-    format!("CASE WHEN #0 < 'A' THEN #0 < '0' OR #0 >= '=' ELSE #0 > '~' END AND regexp_matches(#0, '{pattern}')")
+    let [reference, arithmetic, no_phone] =
+        formula_patterns().map(|pattern| format!("regexp_matches(#0, '{pattern}')"));
+    let may_run = "CASE WHEN #0 < 'A' THEN #0 < '0' OR #0 >= '=' ELSE #0 > '~' END";
+    format!("{may_run} AND ({reference} OR {arithmetic} AND {no_phone})")
 }

@@ -195,11 +195,8 @@ impl Parts {
             std::array::from_fn(|place| format!("list_extract(_q, {})", place + 1));
         let time = format!("(({hour} * 60 + {minute}) * 60 + {second}) * 1000000 + {nanos} // 1000");
         let mut conditions = vec![format!("{hour} < 24 AND {minute} < 60 AND {second} < 60 AND {nanos} % 1000 = 0")];
-        conditions.push(match to {
-            DataType::Timestamp => format!("abs({offset}) < 1500 AND abs({offset}) % 100 < 60"),
-            DataType::Date => format!("{offset} = 0 AND {time} = 0"),
-            _ => format!("{offset} = 0"),
-        });
+        conditions.push(format!("abs({offset}) < 1500 AND abs({offset}) % 100 < 60"));
+        conditions.extend((to == DataType::Date).then(|| format!("{time} = 0")));
         let date = date(&year, &month, &day);
         if has_weekday && to != DataType::Time {
             let own = format!("extract({} FROM {date})", dialect.pick("isodow", "dow_iso"));
@@ -207,10 +204,10 @@ impl Parts {
         }
         let (midnight, ahead) =
             (dialect.micros(&format!("CAST({date} AS DATETIME)")), format!("({offset} // 100 * 60 + {offset} % 100)"));
-        let value = if to == DataType::Date {
-            date
-        } else {
-            dialect.datetime(&format!("{midnight} + {time} - {ahead} * 60000000"))
+        let value = match to {
+            DataType::Date => date,
+            DataType::Timestamp => dialect.datetime(&format!("{midnight} + {time} - {ahead} * 60000000")),
+            _ => dialect.datetime(&format!("{midnight} + {time}")),
         };
         let checked = format!("CASE WHEN {} THEN {value} END", conditions.join(" AND "));
         with(

@@ -1,7 +1,7 @@
 //! Aggregates, for groups and for windows.
 
-use rowloom_plan::template::{type_of, with};
-use rowloom_plan::{Aggregate, DataType, Dialect, Field, Measure, OpId, Overflow, Result};
+use rowloom_plan::template::{GREATEST_FLOAT, type_of, with};
+use rowloom_plan::{Aggregate, DataType, Dialect, Field, LARGE_UNIT, Measure, OpId, Overflow, Result};
 
 use crate::expr::{filled, units, unsupported};
 use crate::order::Key;
@@ -89,6 +89,21 @@ impl Printer<'_> {
             Dialect::Spark if !is_distinct => sum_in_bands(over),
             _ => each(dialect.pick("fsum", "sum"), "#0"),
         };
+        // What has left the floats' range, although no value had, is tried `otherwise` and then fails.
+        let in_range = |value: &str, otherwise: &str| {
+            format!(
+                "CASE WHEN abs({value}) <= {GREATEST_FLOAT} OR max(abs(#F0)){over} > {GREATEST_FLOAT} THEN {value} \
+                 WHEN abs({otherwise}) <= {GREATEST_FLOAT} THEN {otherwise} WHEN {value} IS NOT NULL THEN #3 END"
+            )
+        };
+        let sum_over = |divisor: &str| {
+            let in_large_units = each("sum", &format!("#0 / {LARGE_UNIT:e}"));
+            in_range(&format!("({float_sum}){divisor}"), &format!("{in_large_units}{divisor} * {LARGE_UNIT:e}"))
+        };
+        let spread = |function: &str| match of {
+            DataType::Float => in_range(&each(function, "#0"), "CAST(NULL AS DOUBLE)"),
+            _ => each(function, "#F0"),
+        };
         let result = aggregate.result_type(of).unwrap_or(DataType::Empty);
         let template = match aggregate {
             Aggregate::Count => count,
@@ -113,7 +128,7 @@ impl Printer<'_> {
             Aggregate::Last | Aggregate::Distinct(_) => {
                 format!("{}(#0, #1){over}", dialect.pick("arg_max_null", "max_by"))
             }
-            Aggregate::Sum if of == DataType::Float => float_sum,
+            Aggregate::Sum if of == DataType::Float => sum_over(""),
             Aggregate::Sum if self.purpose == Purpose::Export => {
                 format!("CAST({} AS {})", each("sum", &wide), type_of(of))
             }
@@ -121,19 +136,17 @@ impl Printer<'_> {
                 let sum = format!("TRY_CAST({} AS {})", each("try_sum", &wide), type_of(of));
                 format!("coalesce({sum}, CASE WHEN {count} > 0 THEN #3 END)")
             }
-            Aggregate::Average if of == DataType::Float => {
-                format!("({} / nullif({count}, 0))", float_sum)
-            }
+            Aggregate::Average if of == DataType::Float => sum_over(&format!(" / nullif({count}, 0)")),
             Aggregate::Average => {
                 format!("({} / (nullif({count}, 0) * {unit}))", units(&each("sum", &wide), of, "DOUBLE"))
             }
-            Aggregate::Variance => each("var_samp", "#F0"),
-            Aggregate::StandardDeviation => each("stddev_samp", "#F0"),
+            Aggregate::Variance => spread("var_samp"),
+            Aggregate::StandardDeviation => spread("stddev_samp"),
             Aggregate::Percentile(fraction) => {
                 let place = format!("({fraction:e} * (array_length(_all) - 1))");
                 let [below, above] =
                     ["floor", "ceil"].map(|way| format!("list_extract(_all, CAST({way}({place}) AS INT) + 1)"));
-                let between = format!("{below} + ({above} - {below}) * ({place} - floor({place}))");
+                let between = format!("({below} / 2 + ({above} / 2 - {below} / 2) * ({place} - floor({place}))) * 2");
                 let value = format!("CASE WHEN {place} = floor({place}) THEN {below} ELSE {between} END / {unit}");
                 let sorted = format!("list_sort({})", list(&units("#0", of, "DOUBLE")));
                 with("_all", &sorted, &format!("CASE WHEN array_length(_all) > 0 THEN {value} END"))

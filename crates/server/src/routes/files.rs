@@ -125,12 +125,11 @@ pub async fn upload_file(
     }
     file.flush().await.and(file.sync_data().await).map_err(cannot("write", &wanted))?;
     drop(file);
-    Ok(Json(app.blocking(move |app| place(app, staged, &name, upload.replace)).await??))
+    Ok(Json(app.in_turn(move |app| place(app, staged, &name, upload.replace)).await??))
 }
 
 /// Gives the upload the first name that is free, or that already holds the same bytes.
 fn place(app: &App, mut staged: Staged, name: &str, replace: bool) -> Reply<WorkspaceFile> {
-    let _turn = app.saving.lock();
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let hash =
         |path: &Path| File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())).ok();

@@ -107,7 +107,7 @@ pub async fn workspace(State(app): State<Arc<App>>) -> Json<Workspace> {
         let name = file.strip_suffix(".json")?;
         Some(Example { name: name.into(), title: example(name)?.name? })
     };
-    let files = app.scope.resolve(BIN).ok().and_then(|bin| bin.read_dir().ok()).into_iter().flatten().flatten();
+    let files = app.scope.resolve_own(BIN).ok().and_then(|bin| bin.read_dir().ok()).into_iter().flatten().flatten();
     let mut bin =
         Vec::from_iter(files.filter_map(|file| Binned::of(file.file_name().to_str()?.strip_suffix(".json")?)));
     bin.sort_by(|a, b| b.id.cmp(&a.id));
@@ -128,7 +128,6 @@ pub async fn copy_example(State(app): State<Arc<App>>, Valid(Path(name)): Valid<
         *path = format!("{EXAMPLE_FOLDER}/{}", path.as_str().unwrap_or_default()).into();
     }
     let copy = move |app: &App| {
-        let _turn = app.saving.lock();
         for (file, content) in Examples::iter()
             .filter(|file| file.starts_with("data/"))
             .filter_map(|file| Some((file.clone(), Examples::get(&file)?)))
@@ -139,7 +138,7 @@ pub async fn copy_example(State(app): State<Arc<App>>, Valid(Path(name)): Valid<
         let name = free_name(app, &name)?;
         write(path_of(app, &name)?, &name, &workflow.to_bytes()).map(|()| Json(Named { name }))
     };
-    app.blocking(copy).await?
+    app.in_turn(copy).await?
 }
 
 /// Renames a workflow's file, and ends any watching of it.
@@ -151,8 +150,11 @@ pub async fn rename_workflow(
     Valid(Path(name)): Valid<Path<String>>,
     Body(to): Body<Named>,
 ) -> Reply<StatusCode> {
-    let _turn = app.saving.lock();
-    let (from, target) = (path_of(&app, &name)?, path_of(&app, &to.name)?);
+    app.in_turn(move |app| rename(app, &name, &to)).await?
+}
+
+fn rename(app: &App, name: &str, to: &Named) -> Reply<StatusCode> {
+    let (from, target) = (path_of(app, name)?, path_of(app, &to.name)?);
     if target.exists() && target != from {
         let notice = Notice::error(
             "workflow.exists",
@@ -161,8 +163,8 @@ pub async fn rename_workflow(
         return Err(Refusal::new(StatusCode::CONFLICT, notice.hint("Choose another name.")));
     }
     let renamed = target.with_file_name(format!("{}.json", to.name));
-    relocate(&from, &renamed, &name)?.map(|schedule| schedule.moved_to(&renamed).save()).transpose()?;
-    app.watches.end(&name);
+    relocate(&from, &renamed, name)?.map(|schedule| schedule.moved_to(&renamed).save()).transpose()?;
+    app.watches.end(name);
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -174,10 +176,13 @@ pub async fn delete_workflow(
     State(app): State<Arc<App>>,
     Valid(Path(name)): Valid<Path<String>>,
 ) -> Reply<Json<Binned>> {
-    let (_turn, id) = (app.saving.lock(), format!("{}-{name}", chrono::Utc::now().timestamp_millis()));
-    relocate(&path_of(&app, &name)?, &app.scope.resolve(format!("{BIN}/{id}.json"))?, &name)?;
-    app.watches.end(&name);
-    Binned::of(&id).map(Json).ok_or_else(|| not_found(&name))
+    let delete = move |app: &App| {
+        let id = format!("{}-{name}", chrono::Utc::now().timestamp_millis());
+        relocate(&path_of(app, &name)?, &app.scope.resolve_own(format!("{BIN}/{id}.json"))?, &name)?;
+        app.watches.end(&name);
+        Binned::of(&id).map(Json).ok_or_else(|| not_found(&name))
+    };
+    app.in_turn(delete).await?
 }
 
 /// Takes a workflow out of the bin, under another name if its own is taken.
@@ -185,10 +190,12 @@ pub async fn delete_workflow(
     (status = OK, description = "It is back.", body = Named),
     (status = "4XX", description = "It is not in the bin.", body = Failure)))]
 pub async fn restore_workflow(State(app): State<Arc<App>>, Valid(Path(id)): Valid<Path<String>>) -> Reply<Json<Named>> {
-    let _turn = app.saving.lock();
-    let name = free_name(&app, &Binned::of(plain_name(&id)?).ok_or_else(|| not_found(&id))?.name)?;
-    relocate(&app.scope.resolve(format!("{BIN}/{id}.json"))?, &path_of(&app, &name)?, &id)?;
-    Ok(Json(Named { name }))
+    let restore = move |app: &App| {
+        let name = free_name(app, &Binned::of(plain_name(&id)?).ok_or_else(|| not_found(&id))?.name)?;
+        relocate(&app.scope.resolve_own(format!("{BIN}/{id}.json"))?, &path_of(app, &name)?, &id)?;
+        Ok(Json(Named { name }))
+    };
+    app.in_turn(restore).await?
 }
 
 /// Lists a workflow's latest runs, wherever they were started, the latest first.

@@ -131,7 +131,6 @@ pub async fn save_workflow(
     let workflow = Workflow::from_json(json)?;
     Graph::new(&workflow)?;
     let save = move |app: &App| {
-        let _turn = app.saving.lock();
         let (path, old) = stored(app, &name)?;
         require_match(
             headers.get(header::IF_MATCH).map(|value| value.to_str().unwrap_or_default()),
@@ -144,7 +143,7 @@ pub async fn save_workflow(
         write(path, &name, &bytes)?;
         Ok((if old.is_some() { StatusCode::OK } else { StatusCode::CREATED }, [(header::ETAG, tag(&bytes))]))
     };
-    app.blocking(save).await?
+    app.in_turn(save).await?
 }
 
 fn require_match(expected: Option<&str>, old: Option<&[u8]>, name: &str) -> Reply<()> {

@@ -17,10 +17,23 @@ pub fn aggregate_of(syntax: &Sql) -> Option<&ast::Function> {
     (function.over.is_none() && matches!(entry.definition, Definition::Aggregate(_))).then_some(function)
 }
 
+pub(super) fn works_in_utc(what: &str) -> Box<Notice> {
+    Notice::warning(
+        "formula.utc",
+        format!(
+            "{what} works in UTC on a timestamp, where the day may not be the local one. to_zone gives local time."
+        ),
+    )
+    .hint("Wrap the timestamp, as in to_zone(paid, 'America/New_York'). If UTC is meant, write to_zone(paid, 'UTC').")
+}
+
 impl Binder<'_> {
     pub(super) fn apply(&mut self, name: &str, arguments: Vec<Operand>) -> Result<Expr> {
-        let (value, clash) = functions::find(name)?.scalar(arguments)?;
-        self.warn_of(clash);
+        let (value, remarks) = functions::find(name)?.scalar(arguments)?;
+        self.warn_of(remarks.clash);
+        if remarks.works_in_utc {
+            self.host.notify(works_in_utc(name));
+        }
         Ok(value)
     }
 

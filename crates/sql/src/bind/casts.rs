@@ -4,8 +4,9 @@ use rowloom_plan::{
 use sqlparser::ast;
 
 use super::Binder;
+use super::calls::works_in_utc;
 use crate::functions::call;
-use crate::operators::Operand;
+use crate::operators::{Operand, without_noise};
 use crate::parse::unsupported;
 
 const NAMES: &[(TypeName, &[&str])] = &[
@@ -38,7 +39,10 @@ impl Binder<'_> {
         if matches!(value.dtype, DataType::Datetime | DataType::Timestamp)
             && matches!(to, TypeName::Date | TypeName::Time)
         {
-            return call(&to.to_string(), vec![value]);
+            return self.apply(&to.to_string(), vec![value.into()]);
+        }
+        if value.dtype == DataType::Timestamp && to == TypeName::Datetime {
+            self.host.notify(works_in_utc("A cast to datetime"));
         }
         let places = (to == TypeName::Decimal && !sizes.is_empty())
             .then(|| sizes.trim_end_matches(')').split_once(',').map_or(Ok(0), |(_, places)| places.trim().parse()));
@@ -54,6 +58,9 @@ impl Binder<'_> {
                     .hint("Write it like decimal(18, 2)."));
             }
             None => {
+                if matches!(to, TypeName::Integer | TypeName::Decimal) {
+                    value = without_noise(value)?;
+                }
                 let plan = self.host.plan();
                 let start = self.sides.map_or(0, |[left, _]| plan[left].fields.len());
                 let (rows, skipped) = match (&value.columns()[..], self.sides) {
@@ -72,7 +79,7 @@ impl Binder<'_> {
                 self.host.conversion(values, &TypeOverride::Name(to).rule()).map_err(|fault| {
                     match fault.code.as_str() {
                         "type.ambiguous_date" => {
-                            fault.hint("Use parse_date(text, '%d/%m/%Y') or parse_date(text, '%m/%d/%Y').")
+                            fault.hint("Use parse_date with a format such as '%d/%m/%Y', '%m/%d/%Y' or '%y/%m/%d'.")
                         }
                         _ => fault,
                     }

@@ -139,6 +139,7 @@ impl<'a> Binder<'a> {
                 unless(*negated, above.and(compare(value, Comparison::LessOrEqual, self.operand(high)?)?))
             }
             Sql::In { expr, target: InTarget::List(list), negated, .. } => {
+                self.warn_of_null(list);
                 unless(*negated, in_list(self.operand(expr)?, self.operands(list)?)?)
             }
             Sql::In { expr, target: InTarget::Subquery(query), negated, .. } => {
@@ -232,7 +233,10 @@ impl<'a> Binder<'a> {
     }
 
     fn binary(&mut self, whole: &Sql, left: &Sql, operator: &Binary, right: &Sql) -> Result<Expr> {
-        let mut compared = |comparison| compare(self.operand(left)?, comparison, self.operand(right)?);
+        let mut compared = |comparison| {
+            self.warn_of_null([left, right]);
+            compare(self.operand(left)?, comparison, self.operand(right)?)
+        };
         let operator = match operator {
             Binary::Eq => return compared(Comparison::Equal),
             Binary::NotEq => return compared(Comparison::NotEqual),
@@ -277,6 +281,7 @@ impl<'a> Binder<'a> {
 
     fn case(&mut self, subject: Option<&Sql>, branches: &[ast::CaseWhen], otherwise: Option<&Sql>) -> Result<Expr> {
         let subject = subject.map(|subject| self.operand(subject)).transpose()?;
+        self.warn_of_null(branches.iter().map(|branch| &branch.condition).filter(|_| subject.is_some()));
         let (mut conditions, mut values) = (Vec::new(), Vec::new());
         for ast::CaseWhen { condition, result } in branches {
             conditions.push(match &subject {
@@ -300,6 +305,18 @@ impl<'a> Binder<'a> {
     fn warn_of(&mut self, clash: Option<String>) {
         if let Some(clash) = clash {
             self.host.notify(text_fallback(&self.name, &clash));
+        }
+    }
+
+    fn warn_of_null<'s>(&mut self, compared: impl IntoIterator<Item = &'s Sql>) {
+        let is_null = |syntax: &&Sql| matches!(syntax, Sql::Value(literal) if literal.value == ast::Value::Null);
+        if let Some(null) = compared.into_iter().find(is_null) {
+            let notice = Notice::warning(
+                "formula.null_comparison",
+                "A comparison with NULL is never true. Only IS NULL finds a null.",
+            )
+            .hint("Write x IS NULL, or x IS NOT NULL.");
+            self.host.notify(self.source.at(null, notice));
         }
     }
 

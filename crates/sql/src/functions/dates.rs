@@ -2,7 +2,7 @@ use std::fmt::Write;
 
 use chrono::format::StrftimeItems;
 use chrono::{DateTime, Datelike, Local};
-use rowloom_plan::DataType::{self, Date, Datetime, Integer, Text, Time};
+use rowloom_plan::DataType::{self, Date, Datetime, Integer, Text, Time, Timestamp};
 use rowloom_plan::cell::temporal::{DAYS, MICROS_PER_DAY, MICROS_PER_SECOND, day_number, days_of};
 use rowloom_plan::{Conversion, Expr, Misfit, Reason, Result, Spelling, Trouble, Value, quoted, template};
 
@@ -11,13 +11,14 @@ use super::calendar_sql::{held_sql, unit_of};
 use super::date_format_sql::format_sql;
 use super::signature::{Kind, Parameter};
 use super::text::text;
+use super::zones::{to_zone, to_zone_sql};
 use super::{Call, Entry, scalar};
 use crate::operators::{Operand, comparable};
 
 const DATE: Parameter = Kind::Moment.named("date");
 const UNIT: Parameter = Kind::Unit.named("unit");
 const FORMAT: Parameter = Kind::Text.named("format").constant();
-const NO_SUCH: Trouble = Trouble::Fail("is no date or time in the years 0 to 9999");
+pub const NO_SUCH: Trouble = Trouble::Fail("is no date or time in the years 0 to 9999");
 
 pub const FUNCTIONS: &[Entry] = &[
     scalar("today", &[], "The date on the machine that runs the workflow.", ("today() > '2020-01-01'", "true"), |_| {
@@ -28,20 +29,22 @@ pub const FUNCTIONS: &[Entry] = &[
         .also(&["to_date"]),
     scalar("try_parse_date", &[Kind::Text.named("text"), FORMAT], "The same, but other text gives null, and is counted in a warning.", ("try_parse_date('20260304', '%Y%m%d')", "2026-03-04"), |call| parsed(call, Date, Misfit::Blank)),
     scalar("date", &[Kind::Moment.named("datetime")], "The date, without the time of day.", ("date('2026-03-04 13:05')", "2026-03-04"), |call| {
-        let dtype = dated(call, 0, Unit::Day)?;
+        let dtype = on_calendar(call, 0, Unit::Day)?;
         call.gives(Date, move |a| calendar::held(calendar::micros(&a[0], dtype), Date))
     })
     .sql("CAST(#0 AS DATE)"),
     scalar("time", &[Kind::Moment.named("datetime")], "The time of day, without the date.", ("time('2026-03-04 13:05')", "13:05:00"), |call| {
-        let dtype = call.dtype(0);
+        let dtype = on_calendar(call, 0, Unit::Hour)?;
         call.gives(Time, move |a| calendar::held(calendar::micros(&a[0], dtype), Time))
     })
     .sql_by(|call| Ok(Spelling::of(held_sql(call, "#D0")))),
+    scalar("to_zone", &[Kind::Moment.named("timestamp"), Kind::Text.named("zone")], "The local date and time of a timestamp in a zone such as `Europe/Paris`. Without it, the other functions read a timestamp in UTC.", ("to_zone('2026-02-01T01:30:00Z', 'America/New_York')", "2026-01-31 20:30:00"), to_zone)
+    .sql_by(to_zone_sql),
     scalar("parse_datetime", &[Kind::Text.named("text"), FORMAT], "The date and time that text spells in a format.", ("parse_datetime('4.3.26 1:05 PM', '%d.%m.%y %I:%M %p')", "2026-03-04 13:05:00"), |call| {
         parsed(call, Datetime, Misfit::Fail)
     }),
     scalar("format_date", &[DATE, FORMAT], "A date or time as text in a format: `%Y` year, `%m` month, `%d` day, `%b` and `%a` their names, `%H:%M:%S` time.", ("format_date('2026-03-04', '%a %-d %b %Y')", "Wed 4 Mar 2026"), |call| {
-        let (dtype, items) = (call.dtype(0), StrftimeItems::new(format(call)?).parse_to_owned().unwrap_or_default());
+        let (dtype, items) = (on_calendar(call, 0, Unit::Hour)?, StrftimeItems::new(format(call)?).parse_to_owned().unwrap_or_default());
         call.tries(Text, move |a| {
             let (moment, mut out) = (DateTime::from_timestamp_micros(calendar::micros(&a[0], dtype)).ok_or(NO_SUCH)?, String::new());
             let written = if dtype == Time { moment.time().format_with_items(items.iter()) } else { moment.format_with_items(items.iter()) };
@@ -66,7 +69,7 @@ pub const FUNCTIONS: &[Entry] = &[
         Ok(Spelling::failing(format!("CASE WHEN #0 BETWEEN 0 AND 23 AND #1 BETWEEN 0 AND 59 AND #2 BETWEEN 0 AND 59 THEN {time} END")))
     }),
     scalar("make_datetime", &[DATE, Kind::Moment.named("time")], "One value's date with another's time of day.", ("make_datetime('2026-03-04', '13:05')", "2026-03-04 13:05:00"), |call| {
-        let types = [dated(call, 0, Unit::Day)?, call.dtype(1)];
+        let types = [on_calendar(call, 0, Unit::Day)?, on_calendar(call, 1, Unit::Hour)?];
         call.gives(Datetime, move |a| Value::Int(Unit::Day.start(calendar::micros(&a[0], types[0])) + calendar::micros(&a[1], types[1]).rem_euclid(MICROS_PER_DAY)))
     })
     .sql_by(|call| {
@@ -75,7 +78,7 @@ pub const FUNCTIONS: &[Entry] = &[
     }),
     scalar("date_add", &[UNIT, Kind::Whole.named("count"), DATE], "Moved by so many years, quarters, months, weeks, days, hours, minutes or seconds. A day that the month lacks becomes its last.", ("date_add('month', 1, '2026-01-31')", "2026-02-28"), |call| {
         let unit = unit(call, false)?;
-        let from = dated(call, 2, unit)?;
+        let from = in_steps(call, 2, unit)?;
         let to = if from == Date && unit.is_within_a_day() { Datetime } else { from };
         call.tries(to, move |a| {
             let moved = unit.added(calendar::micros(&a[2], from), a[1].units() as i64).filter(|moved| DAYS.contains(&moved.div_euclid(MICROS_PER_DAY)));
@@ -88,19 +91,19 @@ pub const FUNCTIONS: &[Entry] = &[
         let unit = unit(call, false)?;
         let both = comparable(call.arguments.split_off(1))?;
         call.arguments.extend(both.into_iter().map(Operand::from));
-        let dtype = dated(call, 1, unit)?;
+        let dtype = in_steps(call, 1, unit)?;
         call.gives(Integer, move |a| Value::Int(unit.between(calendar::micros(&a[1], dtype), calendar::micros(&a[2], dtype))))
     })
     .sql_by(|call| Ok(Spelling::of(unit_of(call).between_sql(call.dialect))))
     .also(&["datediff"]),
     scalar("date_trunc", &[UNIT, DATE], "The start of the year, quarter, month, week, day, hour, minute or second. Weeks start on Monday.", ("date_trunc('month', '2026-03-04')", "2026-03-01"), |call| {
         let unit = unit(call, false)?;
-        let dtype = dated(call, 1, unit)?;
+        let dtype = on_calendar(call, 1, unit)?;
         call.gives(dtype, move |a| calendar::held(unit.start(calendar::micros(&a[1], dtype)), dtype))
     })
     .sql_by(|call| Ok(Spelling::of(held_sql(call, &unit_of(call).start_sql(call.dialect))))),
     scalar("last_day", &[DATE], "The last day of the date's month.", ("last_day('2028-02-10')", "2028-02-29"), |call| {
-        let dtype = dated(call, 0, Unit::Month)?;
+        let dtype = on_calendar(call, 0, Unit::Month)?;
         call.gives(Date, move |a| {
             let moment = DateTime::from_timestamp_micros(calendar::micros(&a[0], dtype)).unwrap_or_default();
             Value::Int(days_of(moment.date_naive()) + i64::from(moment.num_days_in_month()) - i64::from(moment.day()))
@@ -109,7 +112,8 @@ pub const FUNCTIONS: &[Entry] = &[
     .sql("last_day(CAST(#0 AS DATE))")
     .also(&["eomonth"]),
     scalar("date_part", &[UNIT, DATE], "One part as a number: any unit, or `isodow` (Monday is 1), `dow` (Sunday is 0), `doy`, `isoyear` or `epoch`. It is also written `EXTRACT(unit FROM date)`.", ("date_part('doy', '2026-02-01')", "32"), |call| {
-        part(call, 1, unit(call, true)?)
+        let unit = unit(call, true)?;
+        part(call, 1, unit)
     })
     .sql_by(|call| Ok(Spelling::of(unit_of(call).part_sql(call.dialect, "#D1")))),
     scalar("year", &[DATE], "The year.", ("year('2026-03-04')", "2026"), |call| part(call, 0, Unit::Year))
@@ -169,7 +173,18 @@ fn dated(call: &Call, place: usize, unit: Unit) -> Result<DataType> {
     }
 }
 
-fn part(call: &Call, place: usize, unit: Unit) -> Result<Expr> {
-    let dtype = dated(call, place, unit)?;
+/// The same, for an argument whose calendar or clock is read.
+fn on_calendar(call: &mut Call, place: usize, unit: Unit) -> Result<DataType> {
+    call.remarks.works_in_utc |= call.dtype(place) == Timestamp && !matches!(unit, Unit::Second | Unit::Epoch);
+    dated(call, place, unit)
+}
+
+/// The same, for one that is counted from. Only months need the calendar for that.
+fn in_steps(call: &mut Call, place: usize, unit: Unit) -> Result<DataType> {
+    if unit.length().is_ok() { dated(call, place, unit) } else { on_calendar(call, place, unit) }
+}
+
+fn part(call: &mut Call, place: usize, unit: Unit) -> Result<Expr> {
+    let dtype = on_calendar(call, place, unit)?;
     call.gives(Integer, move |a| Value::Int(unit.part(calendar::micros(&a[place], dtype))))
 }

@@ -15,6 +15,7 @@ mod regex_sql;
 mod signature;
 mod text;
 mod text_sql;
+mod zones;
 
 use std::sync::Arc;
 
@@ -85,9 +86,17 @@ const fn scalar(
 pub struct Call {
     name: &'static str,
     arguments: Vec<Operand>,
-    /// What made [`Self::unified`] fall back to text.
-    clash: Option<String>,
+    remarks: Remarks,
     sql: Sql,
+}
+
+/// What binding a call has found that its writer should know.
+#[derive(Default)]
+pub struct Remarks {
+    /// What made its arguments fall back to text.
+    pub clash: Option<String>,
+    /// It reads a timestamp's calendar or clock, which another zone would read differently.
+    pub works_in_utc: bool,
 }
 
 type Outcome<'a> = std::result::Result<Value<'a>, Trouble>;
@@ -109,7 +118,7 @@ impl Call {
     /// The arguments from `start` on, in their common type.
     fn unified(&mut self, start: usize) -> Vec<Expr> {
         let (values, clash) = unified(self.arguments[start..].to_vec());
-        self.clash = clash;
+        self.remarks.clash = clash;
         values
     }
 
@@ -177,11 +186,11 @@ impl Entry {
         self.spelled(Sql::By(spell))
     }
 
-    pub fn scalar(&self, arguments: Vec<Operand>) -> Result<(Expr, Option<String>)> {
+    pub fn scalar(&self, arguments: Vec<Operand>) -> Result<(Expr, Remarks)> {
         let (Definition::Scalar(bind), mut call) = (&self.definition, self.call(arguments)?) else {
             return Err(wrong_kind());
         };
-        Ok((bind(&mut call)?, call.clash))
+        Ok((bind(&mut call)?, call.remarks))
     }
 
     pub fn aggregate(&self, arguments: Vec<Operand>) -> Result<(Aggregate, Expr)> {

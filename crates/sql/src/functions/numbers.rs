@@ -4,7 +4,7 @@ use rowloom_plan::DataType::{self, Float, Integer};
 use rowloom_plan::cell::number::Number;
 use rowloom_plan::{Dialect, Expr, Result, Spelling, Trouble, Value};
 
-use super::numbers_sql::{NO_LOGARITHM, extreme_sql, floating_sql, rounding_sql, shuffle_sql};
+use super::numbers_sql::{NO_LOGARITHM, extreme_sql, floating_sql, rounding_sql, shuffle_sql, without_noise_sql};
 use super::signature::{Kind, Parameter};
 use super::{Call, Entry, Outcome, scalar};
 use crate::operators::{Operand, comparable};
@@ -126,6 +126,11 @@ pub const FUNCTIONS: &[Entry] = &[
         floating(call, |number, _| positive(number).log10())
     })
     .sql_by(|_| Ok(floating_sql(NO_LOGARITHM, "log10(#F0)"))),
+    // For a float on its way to an exact type.
+    scalar("without noise", &[NUMBER], "", ("", ""), |call| {
+        call.gives(Float, |a| by_digits(&a[0], |number| number.without_noise(0)))
+    })
+    .sql_by(|call| Ok(Spelling::of(format!("CAST({} AS DOUBLE)", without_noise_sql(call.dialect, 0))))),
     // For CAST to a decimal of a given size.
     scalar(
         "with at most so many digits",
@@ -173,16 +178,13 @@ pub const FUNCTIONS: &[Entry] = &[
     .sql_by(|call| Ok(extreme_sql(call, "least"))),
 ];
 
-/// `away` is told twice what is cut off, one step, and whether the number is negative. A float is rounded as it is written.
+/// `away` is told twice what is cut off, one step, and whether the number is negative.
 fn rounding(call: &Call, away: fn(u128, u128, bool) -> bool) -> Result<Expr> {
     let (from, places) = (call.dtype(0), call.constant(1).map_or(0, Value::units).clamp(-400, 400) as i32);
     let rounded =
         move |number: Number| number.rounded(places, |twice_cut, step| away(twice_cut, step, number.units < 0));
     match from {
-        Float => call.gives(Float, move |a| {
-            let float = a[0].float(Float);
-            Value::Float(Number::from_float(float).map_or(float, |number| rounded(number).nearest_float()))
-        }),
+        Float => call.gives(Float, move |a| by_digits(&a[0], |number| rounded(number.without_noise(places)))),
         DataType::Decimal { scale: old } => {
             let scale = places.clamp(0, old.into()) as u8;
             call.tries(DataType::Decimal { scale }, move |a| {
@@ -192,6 +194,13 @@ fn rounding(call: &Call, away: fn(u128, u128, bool) -> bool) -> Result<Expr> {
         _ => call
             .tries(Integer, move |a| rounded(Number::new(a[0].units(), 0)).integer().map(Value::Int).ok_or(TOO_LARGE)),
     }
+}
+
+/// Works on a float as the number that it is written as. NaN and the infinities stay as they are.
+#[inline]
+fn by_digits(float: &Value, work: impl Fn(Number) -> Number) -> Value<'static> {
+    let float = float.float(Float);
+    Value::Float(Number::from_float(float).map_or(float, |number| work(number).nearest_float()))
 }
 
 fn positive(number: f64) -> f64 {

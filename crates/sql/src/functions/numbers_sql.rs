@@ -1,5 +1,6 @@
 //! What the number functions' spellings in SQL share.
 
+use rowloom_plan::cell::number::FLOAT_DIGITS;
 use rowloom_plan::template::{GREATEST_FLOAT, remainder, type_of, with};
 use rowloom_plan::{DataType, Dialect, Spelled, Spelling, SqlCall, Value};
 
@@ -14,6 +15,17 @@ pub fn floating_sql(has_no_value: &str, value: &str) -> Spelling {
 
 pub fn extreme_sql(call: &SqlCall, function: &str) -> Spelling {
     Spelling::of(if call.arguments.len() == 1 { "#0".into() } else { format!("{function}(#*)") })
+}
+
+/// The digits of the float `#0`, as [`rowloom_plan::cell::number::Number::without_noise`] leaves them.
+pub fn without_noise_sql(dialect: Dialect, places: i128) -> String {
+    // Java rounds a float's shortest digits, as we do. DuckDB rounds its binary value, which may lie just below a half.
+    let is_half = "printf('%.15e', #0) LIKE '%5e%' AND CAST(printf('%.15e', #0) AS DOUBLE) = #0";
+    let digits = dialect.pick(
+        format!("printf('%.14e', CASE WHEN {is_half} THEN nextafter(#0, #0 * 2) ELSE #0 END)"),
+        "format_string('%.14e', #0)".into(),
+    );
+    format!("CASE WHEN abs(#0) < 1e{} THEN {digits} ELSE #S0 END", i128::from(FLOAT_DIGITS) - places)
 }
 
 /// `way` is DuckDB's function.
@@ -34,10 +46,12 @@ pub fn rounding_sql(call: &SqlCall, way: &str) -> Spelled {
         }
         // A float of 17 whole digits has no fraction.
         None if matches!(way, "floor" | "ceil") => {
-            Ok(Spelling::of(format!("CASE WHEN abs(#0) < 1e17 THEN CAST({} AS DOUBLE) ELSE #0 END", rounded("#0"))))
+            let whole = rounded(&format!("CAST({} AS DOUBLE)", without_noise_sql(call.dialect, 0)));
+            Ok(Spelling::of(format!("CASE WHEN abs(#0) < 1e17 THEN CAST({whole} AS DOUBLE) ELSE #0 END")))
         }
         None if (-18..=18).contains(&places) => {
-            let written = rounded(&format!("CAST(#S0 AS DECIMAL(38, {}))", places + 20));
+            let digits = without_noise_sql(call.dialect, places);
+            let written = rounded(&format!("CAST({digits} AS DECIMAL(38, {}))", places + 20));
             let float = format!("CAST(CAST({written} AS STRING) AS DOUBLE)");
             Ok(Spelling::of(format!("CASE WHEN abs(#0) < 1e{} THEN {float} ELSE #0 END", 17 - places)))
         }

@@ -2,8 +2,8 @@
 
 use rowloom_plan::{Conversion, DataType, Misfit, Notice, Reason, Result};
 
-use super::{Call, Entry};
-use crate::operators::{Operand, mismatch};
+use super::{Call, Entry, Remarks};
+use crate::operators::{Operand, mismatch, without_noise};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -77,6 +77,9 @@ impl Parameter {
             return Ok(argument);
         }
         let mut value = argument.suited(|dtype| self.kind.takes(dtype)).expr;
+        if self.kind == Kind::Whole && value.constant().is_none() {
+            value = without_noise(value)?;
+        }
         if value.dtype == DataType::Empty
             || self.kind == Kind::Text
             || (self.kind == Kind::Whole && value.dtype.is_number())
@@ -131,7 +134,7 @@ impl Entry {
         Ok(Call {
             name: self.name,
             arguments: arguments.into_iter().enumerate().map(fitted).collect::<Result<_>>()?,
-            clash: None,
+            remarks: Remarks::default(),
             sql: self.sql.clone(),
         })
     }

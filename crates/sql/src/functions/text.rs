@@ -100,6 +100,22 @@ pub const FUNCTIONS: &[Entry] = &[
         Ok(trim_sql(call, call.dialect.pick("rtrim(#0, #1)", "trim(TRAILING #1 FROM #0)"), spaces))
     }),
     scalar(
+        "strip_zeros",
+        &[TEXT],
+        "Without the zeros that it starts with. Text of nothing but zeros keeps one.",
+        ("strip_zeros('00420')", "420"),
+        |call| {
+            call.gives(Text, |a| match (a[0].as_str(), a[0].as_str().trim_start_matches('0')) {
+                (zeros, "") => text(&zeros[..zeros.len().min(1)]),
+                (_, rest) => text(rest),
+            })
+        },
+    )
+    .sql_by(|call| {
+        let rest = call.dialect.pick("ltrim(#0, '0')", "trim(LEADING '0' FROM #0)");
+        Ok(Spelling::of(format!("coalesce(nullif({rest}, ''), left(#0, 1))")))
+    }),
+    scalar(
         "left",
         &[TEXT, COUNT],
         "The first characters. A negative count gives all but the last ones.",

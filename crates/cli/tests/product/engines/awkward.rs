@@ -49,7 +49,7 @@ const MOMENTS: &[&str] = &[
 const OF_VALUES: &str = r#"
 if(n > 1, t, 'x')|coalesce(t, n)|nullif(n, 2)|isnull(t)|isnotnull(t)|isempty(t)|isempty(n)|n IN (1, 2, NULL)|t NOT IN ('aaa', 'x')
 concat(t, n, d, f, m, z)|concat_ws(t, n, NULL, d)|t || n|length(t)|upper(t)|lower(t)|title(t)|reverse(t)
-trim(t)|ltrim(t)|rtrim(t)|trim(t, 'a ')|ltrim(t, 'a')|rtrim(t, 'c;')|left(t, n)|right(t, n)|left(t, 2)|right(t, -2)
+trim(t)|ltrim(t)|rtrim(t)|strip_zeros(t)|strip_zeros(concat(0, n))|trim(t, 'a ')|ltrim(t, 'a')|rtrim(t, 'c;')|left(t, n)|right(t, n)|left(t, 2)|right(t, -2)
 substring(t, n)|substring(t, n, 2)|substring(t, 2, n)|substring(t, -2, 1)|position('b', t)|position('', t)
 contains(t, 'a')|starts_with(t, 'a')|ends_with(t, '')|replace(t, 'a', '$1\')|replace(t, '', 'x')
 split_part(t, ';;', n)|split_part(t, '\E', 1)|split_part(t, '', -1)|split_part(t, 'aa', -1)|lpad(t, n, 'xy')|rpad(t, n)|lpad(t, 9, '')|repeat(t, n % 4)
@@ -58,8 +58,9 @@ regexp_match(t, '^\d')|regexp_match(t, 'k$')|regexp_match(t, '(?i)STRA')|regexp_
 regexp_replace(t, '(a)(.)', '$2\$$1 $11')|regexp_replace(t, '\s+', '')|regexp_count(t, '\w')|regexp_replace(t, '^', '>')
 n + 1|n * d|d - 0.0000001|d * d * 0.5|n / 3|d / n|f + d|f * 2|f / n|-d|n % 4|d % 0.3|f % 2|mod(n, 0)|abs(n)|abs(d)|abs(f)|sign(d)|sign(f)
 round(d)|round(d, 2)|round(d, -1)|round(n, -1)|round(f, 2)|round(f, -3)|floor(d)|ceil(d)|floor(f)|ceil(f)|trunc(d, 1)|trunc(n, -1)|trunc(f, 1)
+round(d * (n / 100), 4)|floor(f * 30)|ceil(n / 10 * 3 * 10)|trunc(n / 100 * 29, 2)|TRY_CAST(n / 10 * 3 * 10 AS integer)
 round(power(d, 0.5), 6)|power(n, 2)|sqrt(f)|round(exp(n % 5), 9)|round(ln(d), 9)|round(log(n), 9)|round(log(2, n), 9)|round(log10(f), 9)|greatest(n, d)|least(t, 'b')|n = d|f < d
-date(m)|time(m)|today()|last_day(m)|make_date(2026, 2, 1 + abs(n) % 28)|make_time(1, 2, abs(n) % 60)|make_datetime(date(m), time(z))|date(m) + n|date(m) - date(z)
+date(m)|time(m)|today()|last_day(m)|make_date(2026, 2, 1 + abs(n) % 28)|make_time(1, 2, abs(n) % 60)|make_datetime(date(m), time(z))|to_zone(if(m > '1970-01-01' AND z > '1970-01-01T00:00:00Z', z, NULL), 'America/New_York')|date(m) + n|date(m) - date(z)
 date_add('month', n, m)|date_add('hour', n, date(m))|date_add('year', n, date(m))|date_add('minute', n * 100, time(m))|date_add('day', n, z)
 date_diff('month', m, '2026-02-28 02:30:00')|date_diff('year', '2000-02-29', date(m))|date_diff('hour', m, '2026-03-09 00:00:00')|date_diff('week', m, '2026-01-01')
 date_trunc('week', m)|date_trunc('quarter', date(m))|date_trunc('hour', z)|date_trunc('minute', time(m))
@@ -71,7 +72,7 @@ CASE WHEN n = 0 THEN NULL WHEN 10 / n > 2 THEN d END|n <> 0 AND 10 % n = 0|n = 0
 
 const OF_ROWS: &str = "
 count(t)|count(DISTINCT n)|count_distinct(t)|sum(n)|sum(d)|sum(DISTINCT n)|avg(n)|avg(d)|min(t)|max(m)|median(d)|percentile(n, 0.9)|first(t)|last(t)
-round(stddev(n), 9)|round(variance(n), 9)|string_agg(d, '|')|string_agg(DISTINCT n, '; ')|sum(n / 4)";
+round(stddev(n), 9)|round(variance(n), 9)|string_agg(d, '|')|string_agg(DISTINCT n, '; ')|sum(n / 4)|avg(n / 4)";
 
 const OF_WINDOWS: &str = "
 row_number() OVER (ORDER BY t DESC)|row_number() OVER (PARTITION BY n % 2 ORDER BY m)|row_number() OVER (ORDER BY f, m DESC NULLS FIRST)|rank() OVER (ORDER BY n)|dense_rank() OVER (PARTITION BY d)

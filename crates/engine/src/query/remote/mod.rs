@@ -55,7 +55,8 @@ impl Session {
         for kind in cluster.kinds_of(&printer.statement(&cells, &[rows.step], |_| false).sql)? {
             let mut part = ConversionSurvey::default();
             part.observe(&kind.cells[0], to);
-            whole.merge(ConversionSurvey { fits: part.fits.map(|fits| fits * kind.rows), ..part });
+            let (fits, fits_year_first) = (part.fits.map(|fits| fits * kind.rows), part.fits_year_first * kind.rows);
+            whole.merge(ConversionSurvey { fits, fits_year_first, ..part });
         }
         Ok(whole)
     }

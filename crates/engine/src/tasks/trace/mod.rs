@@ -3,12 +3,13 @@
 mod links;
 mod missing;
 mod origins;
+mod search;
 
 use rowloom_workflow::Graph;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use missing::{Missing, missing};
+pub use missing::{Departure, Missing, missing};
 pub use origins::{Origin, Origins, origins};
 
 /// A wire that some of the traced rows went along. Its ends are written `node.port`.

@@ -33,7 +33,7 @@ pub use cells::{Cells, CellsBuilder, held_as};
 pub use csv::{CsvFormatter, Outline};
 pub use destination::{Destination, Destinations};
 pub use encoding::options_for;
-pub use parquet::plain_columns;
+pub use parquet::{needs_arrow_schema, plain_columns};
 pub use replacing::require_same_kind;
 pub use sqlite::settle_database;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chrono::{SecondsFormat, Utc};
 use rayon::prelude::*;
 use rowloom_connectors::files::{Found, FoundFile, Selection, Stamp, changed_while_read};
+use rowloom_connectors::needs_arrow_schema;
 use rowloom_plan::{
     Address, DataType, Dialect, Fetch, Field, Format, Hash, Held, Loaded, Notice, ReadRequest, Result, SourceFile,
     SourceFiles, TypedColumn, limits, names, quoted,
@@ -97,7 +98,8 @@ impl Cluster {
         let Found { files, partitions, notices } = Selection::new(&session.scope, request)?.find(&session.scope)?;
         let remote = |FoundFile { path, name, format, partition }: FoundFile| {
             let is_hidden = path.file_name()?.as_encoded_bytes().starts_with(b"_") || name.starts_with('.');
-            let stamp = Stamp::of(&path).ok().filter(|_| !is_hidden && is_read_by_spark(format))?;
+            let is_misread = format == Format::Parquet && needs_arrow_schema(&path);
+            let stamp = Stamp::of(&path).ok().filter(|_| !is_hidden && !is_misread && is_read_by_spark(format))?;
             let path =
                 Remote { address: local_address(&path), size: stamp.size, version: Hash::of(&stamp).to_string() };
             Some(FoundFile { path, name, format, partition })

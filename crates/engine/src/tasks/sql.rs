@@ -77,7 +77,7 @@ impl Sources for Exported<'_> {
             return self.dialect.pick(Err(only_spark()), Ok(source));
         }
         let file =
-            self.session.file_of(table).map(|(file, options)| self.file(table, &file, &options)).transpose()?.flatten();
+            self.session.file_of(table).map(|(file, options)| self.file(&file, &options, table)).transpose()?.flatten();
         let source = Arc::new(file.map_or_else(|| self.written_out(table), Ok)?);
         Ok(self.known.lock().entry(table).or_insert(source).clone())
     }
@@ -90,7 +90,7 @@ fn only_spark() -> Box<Notice> {
 
 impl Exported<'_> {
     /// `None` if the dialect would not read the same rows from it.
-    fn file(&self, table: Hash, file: &FoundFile, options: &ReadOptions) -> Result<Option<Source>> {
+    fn file(&self, file: &FoundFile, options: &ReadOptions, table: Hash) -> Result<Option<Source>> {
         let is_hidden = file.path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]));
         let path = match (self.dialect, file.path.strip_prefix(self.session.scope.base())) {
             (Dialect::Spark, _) if is_hidden => return Ok(None),
@@ -107,6 +107,9 @@ impl Exported<'_> {
             return Ok(is_same.then(|| Source::Delimited { files: Files::one(path), layout: outline.conclude().1 }));
         }
         let columns = (file.format == Format::Parquet).then(|| plain_columns(&file.path)).flatten();
+        // A value that its column's usual type cannot hold has changed the type.
+        let read = Vec::from_iter(self.session.scanned(table)?.about.fields.iter().map(|field| Held::As(field.dtype)));
+        let columns = columns.filter(|columns| columns.iter().map(|column| column.held).eq(read));
         let has_time = columns.iter().flatten().any(|column| column.held == Held::As(DataType::Time));
         Ok(columns
             .filter(|_| !(has_time && self.dialect == Dialect::Spark))

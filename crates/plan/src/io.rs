@@ -44,7 +44,7 @@ impl Format {
             "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Some(Self::Xlsx),
             "json" => Some(Self::Json),
             "jsonl" | "ndjson" => Some(Self::Jsonl),
-            "arrow" | "feather" | "ipc" => Some(Self::Arrow),
+            "arrow" | "arrows" | "feather" | "ipc" => Some(Self::Arrow),
             "sqlite" | "sqlite3" | "db" => Some(Self::Sqlite),
             "gz" => Self::by_extension(Path::new(path.file_stem()?)).filter(|inner| inner.is_text()),
             _ => None,

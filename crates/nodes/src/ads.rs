@@ -17,6 +17,9 @@ pub trait Service: Send + Sync + 'static {
     const KIND: &str;
     const HELP: &str;
     const METRICS: &[Metric];
+
+    /// Refuses splits that the service does not offer together, or at that level.
+    fn check_splits(level: AdLevel, dimensions: &[Dimension]) -> Result<()>;
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -107,6 +110,7 @@ impl<S: Service> Ads<S> {
                 invalid("metrics", format!("This service has no metric {}.", json!(foreign))).hint("Take it out.")
             );
         }
+        S::check_splits(self.level, &self.dimensions)?;
         let range = [self.day("since", &self.since)?, self.day("until", &self.until)?];
         if range[0] > range[1] {
             return Err(invalid("until", "The last day is before the first.").hint("Swap them."));

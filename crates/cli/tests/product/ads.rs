@@ -162,6 +162,36 @@ fn a_report_too_large_for_one_call_is_made_as_a_job() {
         ("POST", "campaign", "/v27.0/77/insights")
     );
     fails(&desk, job("Job Failed", 0), &["Job Failed"]);
+
+    let mut explained = job("Job Failed", 0);
+    explained[3].1.2["error_message"] = "Service temporarily unavailable".into();
+    fails(&desk, explained.clone(), &["Service temporarily unavailable"]);
+    explained[3].1.2["error_user_msg"] = format!("No data is available for {}.", SECRETS[0]).into();
+    fails(&desk, explained, &["remote.refused", "No data is available"]);
+    // Naming some fields would keep the reason back.
+    assert!(!desk.ads().seen()[3].parameters.contains_key("fields"));
+}
+
+#[test]
+fn a_google_ad_with_no_name_goes_by_what_it_says() {
+    let mut desk = Desk::with_ads();
+    desk.node(
+        "a",
+        "google_ads",
+        &[],
+        json!({"connection": "google", "account": "111", "level": "ad", "dimensions": []}),
+    );
+    let ads = [
+        json!({"id": "1", "name": "Banner", "responsiveDisplayAd": {"headlines": [{"text": "Books"}]}}),
+        json!({"id": "2", "name": "", "expandedTextAd": {"headlinePart1": "Books", "headlinePart2": "Free post"}}),
+        json!({"id": "3", "textAd": {"headline": "Old books"}}),
+        json!({"id": "4", "expandedDynamicSearchAd": {"description": "Every title"}}),
+        json!({"id": "5"}),
+    ];
+    desk.ads().script([(2, (200, &[][..], json!({"results": ads.map(|ad| json!({"adGroupAd": {"ad": ad}}))})))]);
+    let shown = desk.json(&["show", "flow.json"]);
+    let names = Json::from_iter(shown["rows"].as_array().unwrap().iter().map(|row| row[8].clone()));
+    assert_eq!(names, json!(["Banner", "Books | Free post", "Old books", "Every title", null]));
 }
 
 #[test]

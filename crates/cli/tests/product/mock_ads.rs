@@ -173,9 +173,11 @@ fn meta(Seen { path, parameters, headers, .. }: &Seen) -> Canned {
         row
     };
     let is_listed = |row: &Json| row["campaign_id"] != "20" || given("filtering").contains("ARCHIVED");
+    // Today is 6 March 2026, and reach is broken down only for the last 13 months.
+    let reach = if days[0] < "2025-02-06" && !given("breakdowns").is_empty() { 0 } else { 50 };
     let with_figures = |(mut row, clicks, micros): (Json, u64, u64)| {
         let figures =
-            [("impressions", 100 + clicks), ("clicks", clicks), ("inline_link_clicks", clicks / 2), ("reach", 50)];
+            [("impressions", 100 + clicks), ("clicks", clicks), ("inline_link_clicks", clicks / 2), ("reach", reach)];
         let figures = figures
             .map(|(name, value)| (name, value.to_string()))
             .into_iter()
@@ -247,6 +249,12 @@ fn google(Seen { path, parameters, headers, .. }: &Seen) -> Canned {
                     "ad_group.id" => (&mut row["adGroup"]["id"], level_value(fact, 2, true)),
                     "ad_group.name" => (&mut row["adGroup"]["name"], level_value(fact, 2, false)),
                     "ad_group_ad.ad.id" => (&mut row["adGroupAd"]["ad"]["id"], level_value(fact, 3, true)),
+                    // Every ad is a search ad, which has no name.
+                    "ad_group_ad.ad.responsive_search_ad.headlines" => {
+                        let headlines = ["Books", "Free post", "New in", "Shop now"].map(|text| json!({"text": text}));
+                        row["adGroupAd"]["ad"]["responsiveSearchAd"]["headlines"] = json!(headlines);
+                        continue;
+                    }
                     "segments.date" => (&mut row["segments"]["date"], fact.day.into()),
                     "segments.device" => (&mut row["segments"]["device"], "DESKTOP".into()),
                     "user_location_view.country_criterion_id" => {

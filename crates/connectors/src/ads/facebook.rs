@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use reqwest::Method;
 use rowloom_plan::ads::{AdLevel, AdReport, Dates, Dimension, Metric};
-use rowloom_plan::{Notice, Result};
+use rowloom_plan::{Notice, Result, counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
@@ -131,14 +131,19 @@ impl<'a> Graph<'a> {
         let job = AdColumn::Platform.cell(&self.call(Method::POST, path, parameters)?["report_run_id"]);
         let (job, started) = (job.ok_or_else(|| unexpected(TITLE, "it names no report"))?, Instant::now());
         loop {
-            let state =
-                self.call(Method::GET, &[&job], vec![("fields", "async_status,async_percent_completion".into())])?;
+            // The default fields say why a job failed. Versions before v25.0 lack those, and would refuse their names.
+            let state = self.call(Method::GET, &[&job], Vec::new())?;
             match state["async_status"].as_str().unwrap_or_default() {
                 "Job Completed" if state["async_percent_completion"] == 100 => {
                     return self.list(&[&job, "insights"], &Vec::new());
                 }
                 status if matches!(status, "Job Failed" | "Job Skipped") || started.elapsed() > LONGEST_JOB => {
-                    return Err(Notice::error(TOO_LARGE, format!("{TITLE} did not finish the report: {status}."))
+                    let said = ["error_user_msg", "error_message", "error_user_title"]
+                        .into_iter()
+                        .find_map(|field| state[field].as_str().filter(|said| !said.is_empty()));
+                    let reason = self.caller.without_secrets(said.unwrap_or(status).trim_end_matches('.'));
+                    let code = if said.is_some() { "remote.refused" } else { TOO_LARGE };
+                    return Err(Notice::error(code, format!("{TITLE} did not finish the report: {reason}."))
                         .hint("Try again, ask for fewer days, or split by less."));
                 }
                 _ => {
@@ -237,12 +242,22 @@ impl AdService for FacebookLogin {
             Some(figure) if matches!(column, AdColumn::Figure(_)) => number(TITLE, &figure).map(|_| Some(figure)),
             other => Ok(other),
         };
-        let rows =
+        let rows: Vec<Row> =
             rows.iter().map(|row| fields.iter().map(|field| cell(row, field)).collect()).collect::<Result<_>>()?;
         let warning = graph.warning.map(|said| {
             *Notice::warning("remote.version", format!("{TITLE} says: {said}"))
                 .hint("Set a newer API version in the connection.")
         });
-        Ok((rows, Vec::from_iter(warning)))
+        let notices = Vec::from_iter(warning.into_iter().chain(withheld_reach(&rows, columns)));
+        Ok((rows, notices))
     }
+}
+
+fn withheld_reach(rows: &[Row], columns: &[AdColumn]) -> Option<Notice> {
+    let place = columns.iter().position(|column| *column == AdColumn::Figure(Metric::Reach))?;
+    let withheld = rows.iter().filter(|row| row[place].is_none()).count() as u64;
+    let message = format!("{TITLE} gave no reach for {}, so it is null there.", counted(withheld, "row"));
+    let hint = "It withholds reach from a report by country or device that starts over 13 months ago. \
+        Take those splits out, or start later.";
+    (withheld > 0).then(|| *Notice::warning("remote.withheld", message).column(Metric::Reach.title()).hint(hint))
 }

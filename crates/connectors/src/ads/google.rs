@@ -215,20 +215,38 @@ fn field(column: AdColumn) -> Option<String> {
     })
 }
 
-fn query(report: &AdReport, fields: &[Option<String>]) -> Result<String> {
+/// Search ads cannot have a name, and nor can some others. They go by what they say.
+const AD_TEXTS: [&str; 8] = [
+    "ad_group_ad.ad.responsive_search_ad.headlines",
+    "ad_group_ad.ad.expanded_text_ad.headline_part1",
+    "ad_group_ad.ad.expanded_text_ad.headline_part2",
+    "ad_group_ad.ad.expanded_text_ad.headline_part3",
+    "ad_group_ad.ad.text_ad.headline",
+    "ad_group_ad.ad.expanded_dynamic_search_ad.description",
+    "ad_group_ad.ad.responsive_display_ad.headlines",
+    "ad_group_ad.ad.app_ad.headlines",
+];
+
+/// As many headlines as a search ad shows at once.
+fn ad_text(row: &Json) -> Option<String> {
+    let texts = AD_TEXTS.iter().flat_map(|field| match at(row, field) {
+        Json::Array(assets) => Vec::from_iter(assets.iter().map(|asset| &asset["text"])),
+        text => vec![text],
+    });
+    let texts = Vec::from_iter(texts.filter_map(Json::as_str).filter(|text| !text.is_empty()).take(3));
+    (!texts.is_empty()).then(|| texts.join(" | "))
+}
+
+fn query(report: &AdReport, fields: &[Option<String>]) -> String {
     let by_country = report.dimensions.contains(&Dimension::Country);
-    if by_country && report.level == AdLevel::Ad {
-        return Err(Notice::error("config.invalid", format!("{TITLE} does not report single ads by country."))
-            .setting("dimensions")
-            .hint("Take out Country, or choose ad groups."));
-    }
     let dates = match report.dates {
         Dates::Custom => format!("BETWEEN '{}' AND '{}'", report.range[0], report.range[1]),
         preset => format!("DURING {}", json!(preset).as_str().unwrap_or_default().to_uppercase()),
     };
     let from = if by_country { "user_location_view" } else { resource(report.level) };
-    let fields = Vec::from_iter(fields.iter().flatten().map(String::as_str)).join(", ");
-    Ok(format!("SELECT {fields} FROM {from} WHERE segments.date {dates}"))
+    let texts = AD_TEXTS.into_iter().filter(|_| report.level == AdLevel::Ad);
+    let fields = Vec::from_iter(fields.iter().flatten().map(String::as_str).chain(texts)).join(", ");
+    format!("SELECT {fields} FROM {from} WHERE segments.date {dates}")
 }
 
 /// Turns micros into money, and adds up the rows that differ in nothing shown: a country has one row for the places that
@@ -304,9 +322,15 @@ impl AdService for GoogleLogin {
 
     fn rows(&self, report: &AdReport, columns: &[AdColumn], monitor: Monitor) -> Result<(Vec<Row>, Vec<Notice>)> {
         let fields = Vec::from_iter(columns.iter().copied().map(field));
-        let (query, mut api) = (query(report, &fields)?, Api::new(self, monitor)?);
+        let (query, mut api) = (query(report, &fields), Api::new(self, monitor)?);
         let cells = |row: &Json| {
-            columns.iter().zip(&fields).map(|(column, field)| column.cell(at(row, field.as_ref()?))).collect()
+            let cell = |(column, field): (&AdColumn, &Option<String>)| match column.cell(at(row, field.as_ref()?)) {
+                name if *column == AdColumn::Name(AdLevel::Ad) => {
+                    name.filter(|name| !name.is_empty()).or_else(|| ad_text(row))
+                }
+                cell => cell,
+            };
+            columns.iter().zip(&fields).map(cell).collect()
         };
         let mut rows: Vec<Row> = api.search(&report.account, &query)?.iter().map(cells).collect();
         let mut notices = Vec::new();

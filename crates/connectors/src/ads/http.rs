@@ -117,10 +117,12 @@ impl<'a> Caller<'a> {
             self.pause(wait)?;
             retries += 1;
         };
-        // A service may quote the token that it refuses.
-        let message =
-            self.secrets.iter().fold(fault.message.clone(), |message, secret| message.replace(secret, "(secret)"));
-        Err(Box::new(Notice { message, ..*fault }))
+        Err(Box::new(Notice { message: self.without_secrets(&fault.message), ..*fault }))
+    }
+
+    /// A service may quote the token that it refuses.
+    pub fn without_secrets(&self, said: &str) -> String {
+        self.secrets.iter().fold(said.to_owned(), |said, secret| said.replace(secret, "(secret)"))
     }
 }
 

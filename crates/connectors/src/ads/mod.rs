@@ -79,9 +79,11 @@ impl AdColumn {
         }
     }
 
-    /// Both services send most numbers as strings, and leave out a figure that is zero.
+    /// Both services send most numbers as strings, and leave out a figure that is zero. But Facebook also leaves out
+    /// a reach that it withholds.
     fn cell(self, value: &Json) -> Option<String> {
         match value {
+            Json::Null if self == Self::Figure(Metric::Reach) => None,
             Json::Null => matches!(self, Self::Figure(_)).then(|| "0".into()),
             Json::String(text) if self == Self::By(Dimension::Device) => Some(text.to_lowercase()),
             Json::String(text) => Some(text.clone()),

@@ -1,8 +1,9 @@
-use rowloom_plan::ads::Metric;
+use rowloom_plan::Result;
+use rowloom_plan::ads::{AdLevel, Dimension, Metric};
 
 use crate::Example;
 use crate::ads::{Ads, Service};
-use crate::node::Node;
+use crate::node::{Node, invalid};
 
 pub struct Facebook;
 pub type FacebookAds = Ads<Facebook>;
@@ -12,6 +13,14 @@ impl Service for Facebook {
     const HELP: &str = "Fetches a report from Meta's Marketing API.\n\n\
         Its columns line up with those of Google Ads. See [Ad reports](ad-reports.md).";
     const METRICS: &[Metric] = &[Metric::Impressions, Metric::Clicks, Metric::Spend, Metric::LinkClicks, Metric::Reach];
+
+    fn check_splits(_: AdLevel, dimensions: &[Dimension]) -> Result<()> {
+        if dimensions.contains(&Dimension::Country) && dimensions.contains(&Dimension::Device) {
+            return Err(invalid("dimensions", "Facebook Ads does not report by country and by device at once.")
+                .hint("Take one out, or add a second node for it."));
+        }
+        Ok(())
+    }
 }
 
 impl Node for FacebookAds {

@@ -1,8 +1,9 @@
-use rowloom_plan::ads::Metric;
+use rowloom_plan::Result;
+use rowloom_plan::ads::{AdLevel, Dimension, Metric};
 
 use crate::Example;
 use crate::ads::{Ads, Service};
-use crate::node::Node;
+use crate::node::{Node, invalid};
 
 pub struct Google;
 pub type GoogleAds = Ads<Google>;
@@ -13,6 +14,14 @@ impl Service for Google {
         Its columns line up with those of Facebook Ads. See [Ad reports](ad-reports.md).";
     const METRICS: &[Metric] =
         &[Metric::Impressions, Metric::Clicks, Metric::Spend, Metric::Conversions, Metric::ConversionValue];
+
+    fn check_splits(level: AdLevel, dimensions: &[Dimension]) -> Result<()> {
+        if level == AdLevel::Ad && dimensions.contains(&Dimension::Country) {
+            return Err(invalid("dimensions", "Google Ads does not report single ads by country.")
+                .hint("Take out Country, or choose ad groups."));
+        }
+        Ok(())
+    }
 }
 
 impl Node for GoogleAds {

@@ -50,7 +50,7 @@ pub fn needs_arrow_schema(path: &Path) -> bool {
 
 impl Outline {
     pub fn of(path: &Path) -> Decoded<Self> {
-        // Statistics are not needed, and some writers' are malformed.
+        // Every row is read, so statistics would only take time.
         let wanted = ParquetMetaDataOptions::new()
             .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
             .with_encoding_stats_policy(ParquetStatisticsPolicy::SkipAll)
@@ -220,4 +220,20 @@ fn item_of(list: &Arrow) -> Option<&Field> {
 
 fn members_of(field: Option<&Field>) -> &[FieldRef] {
     if let Some(Arrow::Struct(fields)) = field.map(|field| unencoded(field.data_type())) { fields } else { &[] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn other_engines_get_only_what_they_read_alike() {
+        let judged = |name: &str| {
+            let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/cases/files/{name}.parquet"));
+            (plain_columns(&path).is_some(), needs_arrow_schema(&path))
+        };
+        assert_eq!(judged("endless"), (true, false));
+        assert_eq!(["legacy", "variant", "decimals"].map(judged), [(false, false); 3]);
+        assert_eq!(["periods", "meanings", "polars"].map(judged), [(false, true); 3]);
+    }
 }

@@ -666,6 +666,11 @@ export interface components {
             /** @enum {string} */
             kind: "turn_on";
         } | {
+            setting: string;
+            value: unknown;
+            /** @enum {string} */
+            kind: "set";
+        } | {
             input: string;
             node_type: string;
             config: {
@@ -914,6 +919,8 @@ export interface components {
         Level: "info" | "warning" | "error";
         Missing: {
             left_at: components["schemas"]["Departure"][];
+            /** @description Where rows left that may or may not meet the condition, since it cannot be asked there. Each reason says why not. */
+            unsearched: components["schemas"]["Departure"][];
             /**
              * Format: int64
              * @description How many of the port's rows meet the condition, or were made from rows that did.
@@ -966,6 +973,8 @@ export interface components {
             /** @description The setting at fault, or the one that settles the matter. */
             setting?: string;
             column?: string;
+            /** @description The file that it is about, as the message names it. */
+            file?: string;
             /** @description A value that shows the problem. */
             example?: string;
             /** @description What to do about it. */

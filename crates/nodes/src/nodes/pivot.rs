@@ -11,7 +11,8 @@ const MOST_COLUMNS: usize = 10_000;
 /// Turns the values of one column into columns of their own.
 ///
 /// Groups and new columns stand in the order first seen. Rows with no name go to a column named `null`. A cell with no
-/// rows is null, or 0 for a count. It makes at most 10,000 columns.
+/// rows is null, or 0 for a count. Cells in which `first` or `last` hides another value are counted in a warning. It
+/// makes at most 10,000 columns.
 #[derive(Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["name_column"]))]

@@ -12,7 +12,8 @@ const MOST_INPUTS: u32 = 16;
 /// Stacks the rows of several tables into one.
 ///
 /// Every row is kept: all of input 1, then all of input 2. Columns stand in the order first seen, and each takes the
-/// common type of its inputs.
+/// common type of its inputs. A column that only some inputs have gets a warning if its name is a near miss of another,
+/// or if it is later a key, a measure or a control total.
 #[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Union {

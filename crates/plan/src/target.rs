@@ -40,6 +40,17 @@ pub struct WriteRequest {
     pub lifecycle_days: Option<u32>,
     /// How the target was read to be added to. It must not change before it is replaced.
     pub merged_with: Option<ReadRequest>,
+    /// The columns by which a later run must find these rows again.
+    pub key: Vec<String>,
+    pub kept_table: Option<KeptTable>,
+}
+
+/// The table on a sheet that is added to. So that only cells that change are written, the columns to write are followed
+/// by the same columns as they were, and then by the number from 1 that each row had. A new row has nulls there.
+#[derive(Clone, Copy, Debug)]
+pub struct KeptTable {
+    pub rows: u64,
+    pub columns: usize,
 }
 
 /// A table of a database, which matches rows by itself.

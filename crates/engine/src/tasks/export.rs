@@ -29,6 +29,8 @@ pub fn export(work: &mut Work, port: &PortName, view: &View, file: &Path) -> Out
         partition_by: Vec::new(),
         lifecycle_days: None,
         merged_with: None,
+        key: Vec::new(),
+        kept_table: None,
     };
     let (mut destinations, fields) = (Destinations::default(), &work.compiled.plan[op].fields);
     let destination =

@@ -123,6 +123,8 @@ impl Configured for Output {
             partition_by: partition_by.iter().map(|index| context.fields(shown)[*index].name.clone()).collect(),
             lifecycle_days: self.lifecycle_days,
             merged_with: None,
+            key: Vec::new(),
+            kept_table: None,
         };
         context.data.claim(&Target::File(request.clone().into()), context.node)?;
         if format.is_delimited() && !self.verbatim {

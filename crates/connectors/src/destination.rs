@@ -11,7 +11,7 @@ use crate::files::{DurableFile, SafePath, Staged, Staging, cannot};
 use crate::partitioned::PartitionedWriter;
 use crate::sqlite::Database;
 use crate::text_file::TextFile;
-use crate::workbook::{NewWorkbook, has_other_sheets};
+use crate::workbook::{Existing, NewWorkbook};
 use crate::{Writer, arrow, csv, json, parquet};
 
 /// One file, folder or connection. Only a workbook or a database takes more than one Output.
@@ -71,8 +71,8 @@ impl Destinations {
         let shared = match first.format {
             Format::Sqlite => Shared::Database(Database::begin(staged.path(), &first.path)?),
             Format::Xlsx if !is_folder => {
-                let kept = has_other_sheets(staged.target(), requests)?.then(|| staged.target().to_path_buf());
-                Shared::Workbook(NewWorkbook::new(open(staged.path(), first)?, &first.path, kept))
+                let existing = Existing::find(staged.target(), requests)?;
+                Shared::Workbook(NewWorkbook::new(open(staged.path(), first)?, &first.path, existing))
             }
             _ => Shared::Nothing,
         };

@@ -5,8 +5,8 @@
 use indexmap::IndexSet;
 use rowloom_plan::cell::DecimalMark;
 use rowloom_plan::{
-    Check, Conversion, DataType, Expr, Format, Misfit, Notice, OpId, Plan, ReadOptions, ReadRequest, Reason, Result,
-    RowChange, SourceFile, TableWrite, WriteRequest, quoted, quoted_list,
+    Check, Comparison, Conversion, DataType, Expr, Field, Format, KeptTable, Misfit, Notice, OpId, Plan, ReadOptions,
+    ReadRequest, Reason, Result, RowChange, SourceFile, TableWrite, WriteRequest, quoted, quoted_list,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -57,27 +57,38 @@ impl Merge<'_> {
 
     /// Gives the input, checked, and all that the target will hold.
     pub fn plan(&self, context: &mut Context, input: OpId, request: &mut WriteRequest) -> Result<(OpId, OpId)> {
-        let input = self.checked_input(context, input)?;
+        let mut input = self.checked_input(context, input)?;
         if self.mode == Mode::Replace || request.table.is_some() {
             return Ok((input, input));
+        } else if self.is_by_key() {
+            request.key = self.key.to_vec();
+            input = without_empty_keys(context, input, request)?;
         }
-        let as_text = request.format.is_delimited();
-        let files = read_target(context, request, as_text)?;
-        request.merged_with = Some(target(request, as_text));
+        let (as_text, fields) = (request.format.is_delimited(), context.fields(input).to_vec());
+        let read = target(request, &fields, as_text);
+        let files = read_target(context, &read)?;
+        request.merged_with = Some(read);
         request.sheet = request.sheet.take().or_else(|| Some(files.first()?.sheet()?.to_owned()));
         let Some(first) = files.first().filter(|file| !file.loaded.fields.is_empty()) else {
             return Ok((input, input));
         };
         request.delimiter = request.delimiter.or(first.loaded.conventions.delimiter);
         request.style = first.loaded.style;
-        let old = stacked(context, &files, as_text);
+        let old = stacked(context, &files, &fields, as_text);
         let new = conform(context, input, old, request, first.loaded.conventions.mark)?;
+        if request.format == Format::Xlsx && request.partition_by.is_empty() {
+            let rows = context.data.count(context.plan, old)?;
+            request.kept_table = Some(KeptTable { rows, columns: first.loaded.fields.len() });
+        }
         let written = if self.mode == Mode::Append {
-            let added = tell(context.plan, new.tables[1], Expr::boolean(true), RowChange::Added);
-            context.plan.union(vec![new.tables[0], added])
-        } else {
-            let typed = if as_text { stacked(context, &read_target(context, request, false)?, false) } else { old };
+            let staying = carried(context.plan, new.tables[0], request);
+            with_added(context.plan, staying, new.tables[1])
+        } else if as_text {
+            let files = read_target(context, &target(request, &fields, false))?;
+            let typed = stacked(context, &files, &fields, false);
             self.by_key(context, input, typed, &new, request)?
+        } else {
+            self.by_key(context, input, old, &new, request)?
         };
         Ok((input, written))
     }
@@ -121,18 +132,19 @@ impl Merge<'_> {
         request: &WriteRequest,
     ) -> Result<OpId> {
         let [old, new] = conformed.tables;
-        let width = context.fields(old).len();
+        let old = carried(context.plan, old, request);
+        let [old_width, width] = [old, new].map(|table| context.fields(table).len());
         // Keys match by value where both sides have a type for that, and otherwise as written.
         let (mut old_keys, mut new_keys) = (Vec::new(), Vec::new());
         for name in self.key {
             let (in_old, in_new, place) = (
                 context.find(typed_old, name, "key")?,
                 context.find(input, name, "key")?,
-                context.find(old, name, "key")?,
+                context.find(new, name, "key")?,
             );
             let (old_type, new_type) = (context.fields(typed_old)[in_old].dtype, context.fields(input)[in_new].dtype);
             if let Some(common) = old_type.common(new_type).filter(|common| *common != DataType::Text) {
-                old_keys.push(Expr::column(width + in_old, old_type).promoted(common));
+                old_keys.push(Expr::column(old_width + in_old, old_type).promoted(common));
                 new_keys.push(Expr::column(width + in_new, new_type).promoted(common));
             } else {
                 old_keys.push(context.plan.column(old, place));
@@ -160,16 +172,53 @@ impl Merge<'_> {
             staying = plan.filter(staying, matched.clone());
         }
         let mut columns = plan.columns(staying);
-        columns.truncate(width);
-        for (index, (_, value)) in columns.iter_mut().enumerate().filter(|(index, _)| conformed.in_input[*index]) {
+        columns.truncate(old_width);
+        for (index, (_, value)) in
+            columns[..width].iter_mut().enumerate().filter(|(index, _)| conformed.in_input[*index])
+        {
             let updated = plan.column(staying, matching.right_start + index);
             *value = Expr::when(matched.clone(), updated, value.clone());
         }
         let (staying, added) = (plan.project(staying, columns), plan.right_orphans(&matching));
         let added = plan.select(added, 0..width);
-        let added = tell(plan, added, Expr::boolean(true), RowChange::Added);
-        Ok(plan.union(vec![staying, added]))
+        Ok(with_added(plan, staying, added))
     }
+}
+
+/// Empty text reads back as null, which matches nothing, so its row would be added again on every run.
+fn without_empty_keys(context: &mut Context, mut input: OpId, request: &WriteRequest) -> Result<OpId> {
+    for index in context.find_each(input, &request.key, "key")? {
+        let Field { name, dtype } = context.fields(input)[index].clone();
+        if dtype == DataType::Text && (!request.format.is_typed() || request.partition_by.contains(&name)) {
+            let message =
+                format!("The key {} is empty in {}, and would read back as null.", quoted(&name), Check::ROWS);
+            let notice = Notice::error("output.null_key", message)
+                .setting("key")
+                .column(&name)
+                .hint("Fill those keys in, or choose another key.");
+            let is_empty = context.plan.column(input, index).compare(Comparison::Equal, Expr::text(""));
+            input = context.plan.check(input, Check::rows(is_empty, Vec::new(), notice));
+        }
+    }
+    Ok(input)
+}
+
+/// The target's rows, with the further columns that a [`KeptTable`] calls for.
+fn carried(plan: &mut Plan, old: OpId, request: &WriteRequest) -> OpId {
+    if request.kept_table.is_none() {
+        return old;
+    }
+    let twice = plan.extend(old, plan.columns(old));
+    plan.numbered(twice)
+}
+
+/// The rows that stay, and then those that are added, with nulls in any further columns.
+fn with_added(plan: &mut Plan, staying: OpId, added: OpId) -> OpId {
+    let further = &plan[staying].fields[plan[added].fields.len()..];
+    let nulls = Vec::from_iter(further.iter().map(|field| (field.name.clone(), Expr::null(field.dtype))));
+    let added = tell(plan, added, Expr::boolean(true), RowChange::Added);
+    let added = plan.extend(added, nulls);
+    plan.union(vec![staying, added])
 }
 
 /// Counts the rows that meet a condition in a note.
@@ -177,11 +226,18 @@ fn tell(plan: &mut Plan, rows: OpId, condition: Expr, change: RowChange) -> OpId
     plan.check(rows, Check::rows(condition, Vec::new(), change.note(Check::ROWS)))
 }
 
-fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
+/// Where a cell can be read two ways, such as a date in a string or a padded number, the type in `input` settles it.
+fn target(request: &WriteRequest, input: &[Field], all_text: bool) -> ReadRequest {
+    let has_loose_cells = matches!(request.format, Format::Xlsx | Format::Json | Format::Jsonl);
+    let names = |is_wanted: fn(DataType) -> bool| {
+        input.iter().filter(move |field| has_loose_cells && is_wanted(field.dtype)).map(|field| field.name.clone())
+    };
     let options = ReadOptions {
         format: Some(request.format),
         delimiter: request.delimiter,
         all_text,
+        text_columns: names(|dtype| dtype == DataType::Text).collect(),
+        number_columns: names(DataType::is_number).map(|name| (name, None)).collect(),
         for_rewriting: true,
         ..ReadOptions::default()
     };
@@ -196,11 +252,11 @@ fn target(request: &WriteRequest, all_text: bool) -> ReadRequest {
     }
 }
 
-fn read_target(context: &Context, request: &WriteRequest, all_text: bool) -> Result<Vec<SourceFile>> {
+fn read_target(context: &Context, request: &ReadRequest) -> Result<Vec<SourceFile>> {
     let mend = "Mend the file that is being added to, or write to another.";
     let files = context
         .data
-        .read(&target(request, all_text))
+        .read(request)
         .map_err(|fault| if fault.is_cancellation() { fault } else { fault.setting("mode").hint(mend) })?
         .files;
     match files.iter().find_map(|file| file.loaded.rewriting_loses.as_ref()) {
@@ -213,7 +269,7 @@ fn read_target(context: &Context, request: &WriteRequest, all_text: bool) -> Res
     }
 }
 
-fn stacked(context: &mut Context, files: &[SourceFile], as_text: bool) -> OpId {
+fn stacked(context: &mut Context, files: &[SourceFile], input: &[Field], as_text: bool) -> OpId {
     let scan = |file: &SourceFile| Input {
         port: None,
         op: context.plan.scan(file.table, file.loaded.fields.clone()),
@@ -221,7 +277,9 @@ fn stacked(context: &mut Context, files: &[SourceFile], as_text: bool) -> OpId {
     };
     let inputs: Vec<Input> = files.iter().map(scan).collect();
     let lanes = context.lanes_by_name(&inputs, str::to_owned);
-    let folders = partition_columns(&Vec::from_iter(files.iter().map(|file| &file.partition)), &[], |_| as_text);
+    // Text such as `1.10` must not be respelled because it names a folder.
+    let is_text = |name: &str| as_text || input.iter().any(|field| field.name == name && field.dtype == DataType::Text);
+    let folders = partition_columns(&Vec::from_iter(files.iter().map(|file| &file.partition)), &[], is_text);
     context.stack(&inputs, &lanes, |place| {
         folders.iter().map(|(name, values)| (name.clone(), values[place].clone())).collect()
     })

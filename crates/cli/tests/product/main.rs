@@ -25,3 +25,4 @@ mod schedules;
 mod scratch_database;
 mod server;
 mod watch;
+mod workbooks;

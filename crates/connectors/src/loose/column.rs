@@ -18,6 +18,8 @@ pub enum Kind {
     Number,
     /// A boolean, date or time, in its text form.
     Other,
+    /// A workbook's number that is shown with leading zeros, as it is shown.
+    Padded,
 }
 
 #[derive(Clone, Copy)]
@@ -75,12 +77,20 @@ impl LooseColumn {
         self.cells.iter().filter(|cell| cell.kind == Kind::Text).map(|cell| self.text(cell))
     }
 
+    pub fn has(&self, kind: Kind) -> bool {
+        self.cells.iter().any(|cell| cell.kind == kind)
+    }
+
     pub(super) fn respelled(&self, kind: Kind, respell: impl Fn(&str) -> String) -> Self {
+        self.recast(kind, kind, respell)
+    }
+
+    pub fn recast(&self, kind: Kind, to: Kind, respell: impl Fn(&str) -> String) -> Self {
         let mut column = Self::default();
         for cell in &self.cells {
             let text = self.text(cell);
             if cell.kind == kind {
-                column.push(cell.row, kind, &respell(text))
+                column.push(cell.row, to, &respell(text))
             } else {
                 column.push(cell.row, cell.kind, text)
             }
@@ -170,7 +180,7 @@ impl LooseColumn {
         for (place, text) in places.values().map(|place| place.units()).zip(texts.values()) {
             column.push(
                 (place >> 2) as u32,
-                [Kind::Text, Kind::Number, Kind::Other][place as usize & 3],
+                [Kind::Text, Kind::Number, Kind::Other, Kind::Padded][place as usize & 3],
                 text.as_str(),
             );
         }

@@ -1,5 +1,6 @@
 //! The type of a column whose cells are of several kinds.
 
+use chrono::{Datelike, NaiveDate};
 use rowloom_plan::cell::{Conventions, DecimalMark, Evidence, Reading, number};
 use rowloom_plan::{DataType, Notice, ReadOptions, quoted};
 
@@ -71,6 +72,26 @@ pub fn decide(name: &str, column: LooseColumn, (texts, doubt): Verdict, for_rewr
     let example = column.texts().find(untyped).or(column.texts().next()).or_else(odd_kind);
     let doubt = doubt.or_else(|| example.map(|example| Evidence::kept_as_text(name, example)));
     Typed { column, reading: Reading::TEXT, doubt, round_trips: false }
+}
+
+/// A spreadsheet that expects the other order turns `03/04/2026` into the wrong date, and leaves `13/04/2026` as text.
+/// `texts` is the reading of the text cells.
+pub fn swapped_dates(name: &str, column: &LooseColumn, texts: &Reading) -> Option<Box<Notice>> {
+    let text = column.texts().find(|text| !text.trim().is_empty()).filter(|_| texts.knows_order())?;
+    let can_swap = |text: &&str| {
+        NaiveDate::parse_and_remainder(text, "%Y-%m-%d")
+            .is_ok_and(|(date, _)| date.day() <= 12 && date.day() != date.month())
+    };
+    let mut dates = column.cells.iter().filter(|cell| cell.kind == Kind::Other).map(|cell| column.text(cell));
+    let date = dates.find(can_swap)?;
+    let message = format!(
+        "Column {} mixes date cells with text such as {}. The spreadsheet may have swapped day and month in the date cells, such as {}.",
+        quoted(name),
+        quoted(text),
+        quoted(date)
+    );
+    let hint = "Check them against where they came from, or read the file that was pasted into the sheet.";
+    Some(Notice::warning("source.swapped_dates", message).column(name).example(date).hint(hint))
 }
 
 /// The reading of cells that are in their text form.

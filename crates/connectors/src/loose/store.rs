@@ -45,7 +45,7 @@ pub struct Pieced {
 
 struct Settled {
     field: Field,
-    doubt: Option<Box<Notice>>,
+    doubts: Vec<Notice>,
     round_trips: bool,
     blocks: Vec<Extent>,
 }
@@ -123,7 +123,7 @@ impl<'a> Store<'a> {
         let loaded = Loaded {
             rewriting_loses: altered
                 .map(|column| format!("the way that column {} is written", quoted(&column.field.name))),
-            notices: settled.iter().filter_map(|column| column.doubt.as_deref().cloned()).collect(),
+            notices: settled.iter().flat_map(|column| column.doubts.clone()).collect(),
             detected: layout::detected(&conventions).collect(),
             fields: settled.into_iter().map(|column| column.field).collect(),
             conventions,
@@ -148,13 +148,20 @@ impl<'a> Store<'a> {
         };
         let mut sample = LooseColumn::default();
         surveys().flat_map(|survey| survey.sample.texts()).for_each(|text| sample.push(0, Kind::Text, text));
-        let is_forced = options.text_columns.contains(name);
+        let wants_text = options.text_columns.contains(name);
+        let is_forced = wants_text && !options.for_rewriting;
+        let mixes_dates =
+            is_forced && surveys().any(|survey| survey.others.is_some()) && judge(&sample).0.knows_order();
         let verdict: Option<Verdict> = match column.typing {
             Typing::Declared(dtype) => {
                 Some(declared::settle(name, dtype, surveys().map(|survey| (survey.reading.dtype, &survey.fit))))
             }
+            // Text that is added to stays text, even if it looks like dates.
+            _ if wants_text && options.for_rewriting && surveys().all(|survey| survey.others.is_none()) => {
+                Some((Reading::TEXT, None))
+            }
             _ if options.for_rewriting || options.number_columns.contains_key(name) => None,
-            _ if is_forced => Some((Reading::TEXT, None)),
+            _ if is_forced && !mixes_dates => Some((Reading::TEXT, None)),
             _ if surveys().all(|survey| survey.others.is_none()) => Some(judge(&sample)),
             _ if sample.cells.is_empty() => {
                 Some(decide::with_points(&merged(&column, |survey| survey.others.as_ref())))
@@ -178,23 +185,26 @@ impl<'a> Store<'a> {
                 blocks[*piece] =
                     if serves { part.stored } else { store(&self.cells(part)?, 0..rows[*piece], &reading)? };
             }
-            return Ok(Settled { field: Field::new(name, reading.dtype), doubt, round_trips: !is_forced, blocks });
+            let doubts = Vec::from_iter(doubt.map(|doubt| *doubt));
+            return Ok(Settled { field: Field::new(name, reading.dtype), doubts, round_trips: !is_forced, blocks });
         }
 
         // The rare column whose cells must be seen together.
         let starts = Vec::from_iter(rows.iter().scan(0, |start, rows| Some(std::mem::replace(start, *start + rows))));
         let parts = column.parts.iter().map(|(piece, part)| Ok((starts[*piece], self.cells(part)?)));
         let whole = LooseColumn::concat(parts.collect::<Result<_>>()?);
+        let verdict = judge(&whole);
+        let swapped = decide::swapped_dates(name, &whole, &verdict.0);
         let Typed { column: cells, reading, doubt, round_trips } = if is_forced {
             decide::as_written(name, whole, options, conventions)
         } else {
-            let verdict = judge(&whole);
             decide::decide(name, whole, verdict, options.for_rewriting)
         };
         for (piece, _) in &column.parts {
             blocks[*piece] = store(&cells, starts[*piece]..starts[*piece] + rows[*piece], &reading)?;
         }
-        Ok(Settled { field: Field::new(name, reading.dtype), doubt, round_trips, blocks })
+        let doubts = [doubt, swapped].into_iter().flatten().map(|doubt| *doubt).collect();
+        Ok(Settled { field: Field::new(name, reading.dtype), doubts, round_trips, blocks })
     }
 
     fn cells(&self, Part { cells, spilled: [places, texts], .. }: &Part) -> Result<LooseColumn> {

@@ -4,17 +4,19 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Sheets};
+use calamine::{Reader, Sheet, SheetType, SheetVisible, Sheets};
 use rowloom_plan::{Notice, Result, limits, names, quoted};
 
 use super::cell::{Content, content};
+use super::formats::{ods, xls, xlsb};
+use super::xlsx_cells;
 use crate::files::cannot;
 
 pub struct Book {
     reader: Sheets<Cursor<Arc<[u8]>>>,
     /// Those that hold cells, unlike charts.
     pub sheets: Vec<Sheet>,
-    pub bytes: u64,
+    pub bytes: Arc<[u8]>,
 }
 
 pub fn sheet_names(path: &Path) -> Result<Vec<String>> {
@@ -38,7 +40,7 @@ impl Book {
         })?;
         let sheets =
             reader.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
-        Ok(Self { reader, sheets, bytes: bytes.len() as u64 })
+        Ok(Self { reader, sheets, bytes })
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -50,11 +52,14 @@ impl Book {
         self.reader.sheet_names()
     }
 
-    /// The sheet of that name in any letter case, or else the first that is not hidden.
+    /// The sheet of that name in any letter case, failing which spaces around it are ignored too. With no name, the
+    /// first that is not hidden.
     pub fn sheet(&self, wanted: Option<&str>) -> Result<Sheet> {
         let find = |test: &dyn Fn(&Sheet) -> bool| self.sheets.iter().find(|sheet| test(sheet));
         let found = match wanted {
-            Some(name) => find(&|sheet| sheet.name == name).or_else(|| find(&|sheet| same_sheet(&sheet.name, name))),
+            Some(name) => find(&|sheet| sheet.name == name)
+                .or_else(|| find(&|sheet| same_sheet(&sheet.name, name)))
+                .or_else(|| find(&|sheet| same_sheet(sheet.name.trim(), name.trim()))),
             None => find(&|sheet| sheet.visible == SheetVisible::Visible).or(self.sheets.first()),
         };
         found.cloned().ok_or_else(|| {
@@ -66,33 +71,30 @@ impl Book {
         })
     }
 
-    /// Visits cells by row and column. A formula whose result was never saved is an error cell.
+    /// Visits cells by row and column.
     pub fn each_cell(&mut self, sheet: &str, mut visit: impl FnMut(u32, u32, Content) -> Result<()>) -> Result<()> {
-        if let Sheets::Xlsx(book) = &mut self.reader {
-            let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
-            while let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
-                match (Data::from(cell.value), cell.formula) {
-                    (Data::Empty, Some(formula)) => {
-                        visit(cell.pos.0, cell.pos.1, Content::Error(format!("={formula}")))?
-                    }
-                    (data, _) => visit(cell.pos.0, cell.pos.1, content(&data))?,
-                }
-            }
-            return Ok(());
-        }
-        let cells = self.reader.worksheet_range(sheet).map_err(damaged)?;
+        let place = self.all_names().iter().position(|name| name == sheet).unwrap_or_default();
+        let formats = match &mut self.reader {
+            Sheets::Xlsx(book) => return xlsx_cells::each_cell(book, &self.bytes, sheet, visit),
+            Sheets::Xls(_) => xls::formats(&self.bytes, place),
+            Sheets::Xlsb(_) => xlsb::formats(&self.bytes, sheet),
+            Sheets::Ods(_) => ods::formats(&self.bytes, sheet),
+        };
+        let (formats, cells) = (formats.map_err(damaged)?, self.reader.worksheet_range(sheet).map_err(damaged)?);
         let (top, left) = cells.start().unwrap_or_default();
-        cells
-            .used_cells()
-            .try_for_each(|(row, column, data)| visit(top + row as u32, left + column as u32, content(data)))
+        cells.used_cells().try_for_each(|(row, column, data)| {
+            let (row, column) = (top + row as u32, left + column as u32);
+            visit(row, column, content(data, formats.get(&(row, column)).map(AsRef::as_ref)))
+        })
     }
 }
 
+/// As a spreadsheet tells them apart: `Data` and `Data ` are two sheets.
 pub fn same_sheet(one: &str, other: &str) -> bool {
-    one.trim().to_lowercase() == other.trim().to_lowercase()
+    one.to_lowercase() == other.to_lowercase()
 }
 
-fn damaged(fault: impl std::fmt::Display) -> Box<Notice> {
+pub fn damaged(fault: impl std::fmt::Display) -> Box<Notice> {
     Notice::error("source.workbook", format!("it cannot be read as a workbook: {fault}."))
         .setting("path")
         .hint("Open it in a spreadsheet and save it again.")

@@ -5,16 +5,37 @@ use std::borrow::Cow;
 use calamine::{Data, ExcelDateTime};
 use chrono::{Datelike, TimeDelta};
 
+use super::formats::NumberFormat;
 use crate::loose::{Kind, float_digits};
 
 pub enum Content<'a> {
     Empty,
     Value(Kind, Cow<'a, str>),
+    /// A formula's result that may be only a placeholder.
+    Doubtful(Kind, Cow<'a, str>),
     /// Such as `#N/A`.
     Error(String),
 }
 
-pub fn content(data: &Data) -> Content<'_> {
+/// That of a date too.
+pub fn stored_number(data: &Data) -> Option<f64> {
+    match data {
+        Data::Int(number) => Some(*number as f64),
+        Data::Float(number) => Some(*number),
+        Data::DateTime(serial) => Some(serial.as_f64()),
+        _ => None,
+    }
+}
+
+pub fn content<'a>(data: &'a Data, format: Option<&NumberFormat>) -> Content<'a> {
+    if let Some(format) = format
+        && let Some(number) = stored_number(data)
+    {
+        return match format.padded(number) {
+            Some(shown) => Content::Value(Kind::Padded, shown.into()),
+            None => Content::Value(Kind::Number, digits(number).into()),
+        };
+    }
     match data {
         Data::Empty => Content::Empty,
         Data::String(text) if text.is_empty() => Content::Empty,
@@ -30,13 +51,19 @@ pub fn content(data: &Data) -> Content<'_> {
 }
 
 /// A spreadsheet shows 15 digits, so the analyst's 29.02 may be stored as 29.020000000000003. Only such noise is dropped.
-fn digits(number: f64) -> String {
+pub fn digits(number: f64) -> String {
     let exact = float_digits(number);
     if exact.len() < 17 || number.fract() == 0.0 {
         return exact;
     }
     let shown = format!("{number:.14e}");
     shown.parse().ok().filter(|_| shown.contains("000e")).map_or(exact, float_digits)
+}
+
+/// The number that a padded cell shows.
+pub fn unpadded(shown: &str) -> String {
+    let number: u64 = shown.replace(|c: char| !c.is_ascii_digit(), "").parse().unwrap_or_default();
+    format!("{}{number}", if shown.starts_with('-') { "-" } else { "" })
 }
 
 fn without_midnight(moment: &str) -> String {

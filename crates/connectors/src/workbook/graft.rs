@@ -1,92 +1,131 @@
 //! Putting new sheets into a workbook that exists. Its other sheets are copied, formulas, charts and all.
 
-use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Read, Write};
 
 use quick_xml::escape::escape;
-use quick_xml::events::Event;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::package::{Package, Part, each_event, prefixed, relations_of, unexpected, with_attribute};
-use super::stale;
+use super::amend::{Amendment, amend};
+use super::package::{MAIN, Package, Part, prefixed, relations_of, unexpected};
+use super::sheet_xml::{RowWriter, Rows};
+use super::stale::{self, Outdated};
+use super::styles::Styles;
+use super::xlsx_cells::may_hold_placeholders;
 
 const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 const SHEET_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml";
-/// Lower ids belong to the number formats that are built in.
-const FIRST_OWN_FORMAT: u32 = 164;
+/// What follows a sheet's rows and is not about any of its cells, in the order that the format asks for.
+const SHEET_SETTINGS: [&str; 5] = ["sheetProtection", "printOptions", "pageMargins", "pageSetup", "headerFooter"];
 
-/// Writes `old` with the sheets of `new`, each in place of its namesake or else at the end.
-pub fn graft(old: File, new: File, out: impl Write) -> io::Result<()> {
+/// Writes `old` with the sheets of `new`, each in place of its namesake or else at the end. `amendments` has an entry
+/// for each. Gives the sheets whose pivot tables were emptied.
+pub fn graft(old: File, new: File, amendments: &[Option<Amendment>], out: impl Write) -> io::Result<Vec<String>> {
     let (mut old, mut new) = (Package::open(old)?, Package::open(new)?);
-    if old.workbook.find(&["workbookPr"])?.iter().any(|about| matches!(about.get("date1904"), "1" | "true")) {
-        return Err(unexpected("it counts its dates from 1904"));
-    }
     let names =
         Vec::from_iter(new.workbook.find(&["sheets", "sheet"])?.iter().map(|sheet| sheet.get("name").to_owned()));
-    let outdated = stale::sheets_reading(&mut old, &names)?;
-    let (mut types, mut styles) = (old.part("[Content_Types].xml")?, old.styles()?);
-    let style_ids = add_styles(&mut styles, &new.styles()?)?;
-    let (mut sheets, mut dropped) = (HashMap::new(), Vec::new());
+    let Outdated { sheets: outdated, parts: mut edited } = stale::outdated_by(&mut old, &names)?;
+    let (mut types, mut styles) = (old.part("[Content_Types].xml")?, Styles::new(old.styles()?, new.styles()?));
+    let (mut zip, options) = (ZipWriter::new_stream(out), SimpleFileOptions::default());
+
+    let mut places = Vec::new();
     for name in &names {
-        let path = match old.sheet_path(name)? {
-            Some(path) => path,
-            None => add_sheet(&mut old, &mut types, name)?,
-        };
-        if let Ok(links) = old.part(&relations_of(&path)) {
-            let is_shared = |kind: &str| kind.ends_with("/table") || kind.ends_with("/pivotTable");
-            if links.find(&["Relationship"])?.iter().any(|link| is_shared(link.get("Type"))) {
+        places.push(match old.sheet_path(name)? {
+            Some(path) if old.holds_table(&path)? => {
                 return Err(unexpected(format!(
                     "its sheet \"{name}\" holds a table or pivot table, which others may refer to"
                 )));
             }
-            dropped.push(links.path);
-        }
-        sheets.insert(path, new.sheet_path(name)?.unwrap_or_default());
+            Some(path) => path,
+            None => add_sheet(&mut old, &mut types, name)?,
+        });
     }
-    dropped.extend(recalculate_on_opening(&mut old, &mut types)?);
-
-    let (mut zip, options) = (ZipWriter::new_stream(out), SimpleFileOptions::default());
-    let edited = [&types, &old.workbook, &old.relations, &styles];
-    for part in edited {
+    let mut left_out = Vec::from_iter(recalculate_on_opening(&mut old, &mut types)?);
+    if amendments.iter().all(Option::is_none) && old.workbook.find(&["sheets", "sheet"])?.len() == names.len() {
+        // No cell is left that refers to these, and the old rows' text should not linger in the file.
+        let strings = old.linked(|link| link.get("Type").ends_with("/sharedStrings"))?;
+        edited.extend(strings.map(|path| Part { path, xml: format!(r#"<sst xmlns="{MAIN}"/>"#) }));
+    }
+    // Programs tell the kind of file from its first parts.
+    for part in [&types, &old.workbook, &old.relations] {
         zip.start_file(&part.path, options)?;
         zip.write_all(part.xml.as_bytes())?;
+        left_out.push(part.path.clone());
+    }
+
+    for ((name, path), amendment) in names.iter().zip(places).zip(amendments) {
+        if let (None, Ok(mut links)) = (amendment, old.part(&relations_of(&path))) {
+            links.remove("Relationship", |link| !link.get("Type").ends_with("/printerSettings"))?;
+            edited.push(links);
+        }
+        let source = new.sheet_path(name)?.unwrap_or_default();
+        let rows = Rows::open(new.archive.by_name(&source)?)?;
+        let before = old.archive.by_name(&path).ok().map(|sheet| Rows::open(sheet).and_then(with_usual_namespace));
+        zip.start_file(&path, options)?;
+        match (before.transpose()?, amendment) {
+            (Some(before), Some(amendment)) => amend(before, rows, amendment, &mut styles, &mut zip)?,
+            (before, _) => replace(before, rows, &mut styles, &mut zip)?,
+        }
+        left_out.push(path);
+    }
+    for sheet in &outdated {
+        zip.start_file(&sheet.path, options)?;
+        sheet.copy_without_results(Rows::open(old.archive.by_name(&sheet.path)?)?, &mut zip)?;
+        left_out.push(sheet.path.clone());
+    }
+    for part in edited.into_iter().chain([styles.part]) {
+        zip.start_file(&part.path, options)?;
+        zip.write_all(part.xml.as_bytes())?;
+        left_out.push(part.path);
     }
     for index in 0..old.archive.len() {
         let file = old.archive.by_index_raw(index)?;
-        let path = file.name()?.into_owned();
-        let is_rewritten =
-            edited.iter().any(|part| part.path == path) || sheets.contains_key(&path) || outdated.contains(&path);
-        if !is_rewritten && !dropped.contains(&path) {
+        if !left_out.contains(&file.name()?.into_owned()) {
             zip.raw_copy_file(file)?;
         }
     }
-    for path in outdated {
-        zip.start_file(&path, options)?;
-        stale::copy_without_results(BufReader::new(old.archive.by_name(&path)?), BufWriter::new(&mut zip))?;
+    zip.finish()?.flush()?;
+    Ok(outdated.into_iter().filter(|sheet| !sheet.pivots.is_empty()).map(|sheet| sheet.name).collect())
+}
+
+/// Our elements have no prefix, which a sheet that gives its own one must allow for.
+fn with_usual_namespace<R>(mut sheet: Rows<R>) -> io::Result<Rows<R>> {
+    if !sheet.prefix.is_empty() {
+        let root = sheet.head.root()?;
+        sheet.head.set(&root, "xmlns", MAIN)?;
     }
-    for (path, source) in sheets {
-        zip.start_file(path, options)?;
-        let mut writer = quick_xml::Writer::new(BufWriter::new(&mut zip));
-        each_event(BufReader::new(new.archive.by_name(&source)?), |mut event| {
-            if let Event::Start(tag) | Event::Empty(tag) = &mut event {
-                match tag.name().into_inner() {
-                    // Two selected sheets are a group, and typing in one would change both.
-                    "sheetView" => *tag = with_attribute(tag, "tabSelected", None),
-                    "c" => {
-                        let style = tag.try_get_attribute("s").ok().flatten().and_then(|id| style_ids.get(&*id.value));
-                        style.inspect(|id| *tag = with_attribute(tag, "s", Some(id)));
-                    }
-                    _ => {}
-                }
-            }
-            writer.write_event(event)
-        })?;
-        writer.into_inner().flush()?;
+    Ok(sheet)
+}
+
+/// Writes the new sheet, with the settings of the old one that are not about its cells.
+fn replace(
+    old: Option<Rows<impl Read>>,
+    mut new: Rows<impl Read>,
+    styles: &mut Styles,
+    out: impl Write,
+) -> io::Result<()> {
+    // Two selected sheets are a group, and typing in one would change both.
+    new.head.set(&new.head.first(&["sheetView"])?, "tabSelected", "0")?;
+    let (mut head, mut tail) = (new.head.xml.clone(), None);
+    if let Some(mut old) = old {
+        let mut frame = Part { xml: old.tail()?, path: String::new() };
+        frame.xml.insert_str(0, &old.head.xml);
+        frame.remove("customSheetViews", |_| true)?;
+        let text = |name: &&str| Ok(frame.find(&[name])?.first().map_or("", |found| frame.text(found)));
+        let start = format!("{}{}", &frame.xml[..frame.root()?.range.end], text(&"sheetPr")?);
+        head.replace_range(..new.head.root()?.range.end, &start);
+        let settings = SHEET_SETTINGS.iter().map(text).collect::<io::Result<String>>()?;
+        tail = Some(format!("{settings}</{}worksheet>", old.prefix));
     }
-    zip.finish()?.flush()
+    let mut out = RowWriter::start(out, &head, "")?;
+    while let Some(mut row) = new.next_row()? {
+        for cell in row.cells.iter_mut().filter(|cell| cell.style != 0) {
+            cell.style = styles.id(None, cell.style)?;
+        }
+        out.write(&row)?;
+    }
+    out.finish(&tail.map_or_else(|| new.tail(), Ok)?)
 }
 
 fn add_sheet(book: &mut Package, types: &mut Part, name: &str) -> io::Result<String> {
@@ -107,6 +146,7 @@ fn add_sheet(book: &mut Package, types: &mut Part, name: &str) -> io::Result<Str
 
 /// Formulas on other sheets may read the new cells. Gives the part that lists every formula, which is now wrong.
 fn recalculate_on_opening(book: &mut Package, types: &mut Part) -> io::Result<Option<String>> {
+    let was_calculated = !may_hold_placeholders(&book.workbook)?;
     if book.workbook.find(&["calcPr"])?.is_empty() {
         let before =
             ["sheets", "functionGroups", "externalReferences", "definedNames"].map(|name| book.workbook.first(&[name]));
@@ -114,78 +154,12 @@ fn recalculate_on_opening(book: &mut Package, types: &mut Part) -> io::Result<Op
         book.workbook.xml.insert_str(last.range.end, &prefixed("<@calcPr/>", &last.prefix));
     }
     book.workbook.set(&book.workbook.first(&["calcPr"])?, "fullCalcOnLoad", "1")?;
+    if was_calculated {
+        // Or the zeros among the results that stay would be taken for placeholders.
+        book.workbook.set(&book.workbook.first(&["calcPr"])?, "calcCompleted", "1")?;
+    }
     let chain = book.linked(|link| link.get("Type").ends_with("/calcChain"))?;
     book.relations.remove("Relationship", |link| link.get("Type").ends_with("/calcChain"))?;
     types.remove("Override", |entry| entry.get("ContentType").ends_with("calcChain+xml"))?;
     Ok(chain)
-}
-
-/// Gives the id among `styles` of each cell style of `ours`, which has only number formats and bold.
-fn add_styles(styles: &mut Part, ours: &Part) -> io::Result<HashMap<String, String>> {
-    let own_formats = ours.find(&["numFmts", "numFmt"])?;
-    let mut ids = HashMap::new();
-    for (id, style) in ours.find(&["cellXfs", "xf"])?.iter().enumerate().skip(1) {
-        let format = match own_formats.iter().find(|format| format.get("numFmtId") == style.get("numFmtId")) {
-            Some(format) => number_format(styles, format.get("formatCode"))?,
-            None => style.get("numFmtId").to_owned(),
-        };
-        let bold = r#"<@font><@b/><@sz val="11"/><@name val="Calibri"/></@font>"#;
-        let font = if style.get("fontId") == "0" { 0 } else { listed(styles, ["fonts", "font"], bold)? };
-        let entry = format!(
-            r#"<@xf numFmtId="{format}" fontId="{font}" fillId="0" borderId="0" applyNumberFormat="1" applyFont="1"/>"#
-        );
-        ids.insert(id.to_string(), listed(styles, ["cellXfs", "xf"], &entry)?.to_string());
-    }
-    Ok(ids)
-}
-
-fn number_format(styles: &mut Part, code: &str) -> io::Result<String> {
-    if styles.find(&["numFmts"])?.is_empty() {
-        let fonts = styles.first(&["fonts"])?;
-        styles.xml.insert_str(fonts.range.start, &prefixed("<@numFmts/>", &fonts.prefix));
-    }
-    if let Some(known) = styles.find(&["numFmts", "numFmt"])?.iter().find(|format| format.get("formatCode") == code) {
-        return Ok(known.get("numFmtId").to_owned());
-    }
-    let taken = styles.find(&["numFmt"])?.into_iter().filter_map(|format| format.get("numFmtId").parse::<u32>().ok());
-    let id = taken.fold(FIRST_OWN_FORMAT, |next, id| next.max(id + 1));
-    listed(styles, ["numFmts", "numFmt"], &format!(r#"<@numFmt numFmtId="{id}" formatCode="{}"/>"#, escape(code)))?;
-    Ok(id.to_string())
-}
-
-/// The place of an entry in a list. It is added only if an earlier run has not done so.
-fn listed(styles: &mut Part, names: [&str; 2], entry: &str) -> io::Result<usize> {
-    let entries = styles.find(&names)?;
-    if let Some(place) = entries.iter().position(|known| styles.text(known) == prefixed(entry, &known.prefix)) {
-        return Ok(place);
-    }
-    styles.append(names[0], entry)?;
-    styles.set(&styles.first(&names[..1])?, "count", &(entries.len() + 1).to_string())?;
-    Ok(entries.len())
-}
-
-/// What a sheet holds besides its values, which writing it again would lose.
-pub fn more_than_values(path: &Path, sheet: &str) -> io::Result<Option<&'static str>> {
-    let mut book = Package::open(File::open(path)?)?;
-    let styles = book.styles()?.find(&["cellXfs", "xf"])?;
-    let is_coloured =
-        |style: usize| styles.get(style).is_some_and(|style| !matches!(style.get("fillId"), "" | "0" | "1"));
-    let (path, mut rows, mut found) = (book.sheet_path(sheet)?.unwrap_or_default(), 0, None);
-    each_event(BufReader::new(book.archive.by_name(&path)?), |event| {
-        let (Event::Start(tag) | Event::Empty(tag)) = event else { return Ok(()) };
-        let style = || tag.try_get_attribute("s").ok()??.value.parse().ok();
-        rows += u32::from(tag.local_name().into_inner() == "row");
-        found = found.or(match tag.local_name().into_inner() {
-            "f" => Some("its formulas"),
-            "c" if rows > 1 && style().is_some_and(is_coloured) => Some("its coloured cells"),
-            "mergeCell" => Some("its merged cells"),
-            "conditionalFormatting" | "dataValidation" => Some("its rules"),
-            "hyperlink" => Some("its links"),
-            "drawing" | "legacyDrawing" => Some("its charts, pictures or comments"),
-            "tablePart" => Some("its table"),
-            _ => None,
-        });
-        Ok(())
-    })?;
-    Ok(found)
 }

@@ -1,8 +1,9 @@
 //! An xlsx file as what it is: a zip of XML parts. Parts are edited as text, so all that is not touched stays as it was.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
 
 use quick_xml::events::{BytesStart, Event};
@@ -11,8 +12,10 @@ use zip::ZipArchive;
 
 use super::book::same_sheet;
 
-pub struct Package {
-    pub archive: ZipArchive<BufReader<File>>,
+pub const MAIN: &str = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
+
+pub struct Package<R = File> {
+    pub archive: ZipArchive<BufReader<R>>,
     pub workbook: Part,
     pub relations: Part,
 }
@@ -32,9 +35,30 @@ pub struct Element {
 }
 
 impl Element {
+    fn at(range: Range<usize>) -> Self {
+        Self { range, prefix: String::new(), attributes: HashMap::new() }
+    }
+
     /// By its name without a prefix. A missing attribute is empty.
     pub fn get(&self, attribute: &str) -> &str {
         self.attributes.get(attribute).map_or("", String::as_str)
+    }
+
+    pub fn is_on(&self, attribute: &str) -> bool {
+        matches!(self.get(attribute), "1" | "true")
+    }
+}
+
+/// From one part to another.
+pub struct Link {
+    pub id: String,
+    kind: String,
+    pub path: String,
+}
+
+impl Link {
+    pub fn is(&self, kind: &str) -> bool {
+        self.kind.rsplit('/').next() == Some(kind)
     }
 }
 
@@ -45,8 +69,7 @@ pub fn unexpected(what: impl Into<String>) -> io::Error {
 impl Part {
     /// The outermost elements of a name, within those of each name before it.
     pub fn find(&self, names: &[&str]) -> io::Result<Vec<Element>> {
-        let whole = Element { range: 0..self.xml.len(), prefix: String::new(), attributes: HashMap::new() };
-        names.iter().try_fold(vec![whole], |outer, name| {
+        names.iter().try_fold(vec![Element::at(0..self.xml.len())], |outer, name| {
             let inner = outer.iter().map(|outer| self.within(outer.range.clone(), name).map_err(io::Error::other));
             inner.collect::<io::Result<Vec<_>>>().map(|found| found.concat())
         })
@@ -82,6 +105,19 @@ impl Part {
             .ok_or_else(|| unexpected(format!("{} has no {}", self.path, names.join("/"))))
     }
 
+    /// Only the start tag of the outermost element, which need not be closed.
+    pub fn root(&self) -> io::Result<Element> {
+        let mut reader = Reader::from_str(&self.xml);
+        loop {
+            let start = reader.buffer_position() as usize;
+            match reader.read_event().map_err(io::Error::other)? {
+                Event::Start(_) => return Ok(Element::at(start..reader.buffer_position() as usize)),
+                Event::Eof => return Err(unexpected(format!("{} is empty", self.path))),
+                _ => {}
+            }
+        }
+    }
+
     pub fn text(&self, element: &Element) -> &str {
         &self.xml[element.range.clone()]
     }
@@ -102,7 +138,7 @@ impl Part {
         let (Event::Start(tag) | Event::Empty(tag)) = reader.read_event().map_err(io::Error::other)? else {
             return Ok(());
         };
-        let (old, new) = (tag.len(), with_attribute(&tag, attribute, Some(value)));
+        let (old, new) = (tag.len(), with_attribute(&tag, attribute, value));
         self.xml.replace_range(element.range.start + 1..element.range.start + 1 + old, &new);
         Ok(())
     }
@@ -119,11 +155,15 @@ pub fn prefixed(xml: &str, prefix: &str) -> String {
     xml.replace("<@", &format!("<{prefix}")).replace("</@", &format!("</{prefix}"))
 }
 
-pub fn with_attribute(tag: &BytesStart, name: &str, value: Option<&str>) -> BytesStart<'static> {
+fn with_attribute(tag: &BytesStart, name: &str, value: &str) -> BytesStart<'static> {
     let others = tag.attributes().flatten().filter(|attribute| attribute.key.into_inner() != name);
-    BytesStart::new(tag.name().into_inner().to_owned())
-        .with_attributes(others)
-        .with_attributes(value.map(|value| (name, value)))
+    BytesStart::new(tag.name().into_inner().to_owned()).with_attributes(others).with_attributes([(name, value)])
+}
+
+/// By its name without a prefix.
+pub fn attribute<'a>(tag: &'a BytesStart, name: &str) -> Option<Cow<'a, str>> {
+    let found = tag.attributes().with_checks(false).flatten().find(|found| found.key.local_name().into_inner() == name);
+    found?.normalized_value(XmlVersion::Implicit1_0).ok()
 }
 
 /// Visits each event of a part that is too large to hold.
@@ -143,33 +183,80 @@ pub fn relations_of(path: &str) -> String {
     path.rsplit_once('/').map_or(format!("_rels/{path}.rels"), |(folder, name)| format!("{folder}/_rels/{name}.rels"))
 }
 
-fn read(archive: &mut ZipArchive<BufReader<File>>, path: &str) -> io::Result<Part> {
+/// The path that a link of the part at `from` leads to.
+fn resolved(from: &str, target: &str) -> String {
+    let mut path = Vec::from_iter(from.split('/').filter(|_| !target.starts_with('/')));
+    path.pop();
+    for step in target.split('/') {
+        match step {
+            "" | "." => {}
+            ".." => _ = path.pop(),
+            name => path.push(name),
+        }
+    }
+    path.join("/")
+}
+
+/// Those of a part, or with an empty path those of the package.
+pub fn links(archive: &mut ZipArchive<impl Read + Seek>, from: &str) -> io::Result<Vec<Link>> {
+    let path = relations_of(from);
+    if archive.index_for_name(&path).is_none() {
+        return Ok(Vec::new());
+    }
+    let link = |link: &Element| Link {
+        id: link.get("Id").to_owned(),
+        kind: link.get("Type").to_owned(),
+        path: resolved(from, link.get("Target")),
+    };
+    Ok(read_part(archive, &path)?.find(&["Relationship"])?.iter().map(link).collect())
+}
+
+fn read_part(archive: &mut ZipArchive<impl Read + Seek>, path: &str) -> io::Result<Part> {
     let mut xml = String::new();
     archive.by_name(path)?.read_to_string(&mut xml)?;
     Ok(Part { path: path.to_owned(), xml: xml.trim_start_matches('\u{feff}').to_owned() })
 }
 
-impl Package {
-    pub fn open(file: File) -> io::Result<Self> {
+impl<R: Read + Seek> Package<R> {
+    pub fn open(file: R) -> io::Result<Self> {
         let mut archive = ZipArchive::new(BufReader::new(file))?;
-        let links = read(&mut archive, "_rels/.rels")?.find(&["Relationship"])?;
         // The strict variant of the format has other namespaces, which our sheets would not match.
-        let main = links.iter().find(|link| link.get("Type").ends_with("2006/relationships/officeDocument"));
-        let path = main
-            .ok_or_else(|| unexpected("it is not an ordinary xlsx workbook"))?
-            .get("Target")
-            .trim_start_matches('/');
-        Ok(Self { workbook: read(&mut archive, path)?, relations: read(&mut archive, &relations_of(path))?, archive })
+        let is_main = |link: &Link| link.kind.ends_with("2006/relationships/officeDocument");
+        let main = links(&mut archive, "")?.into_iter().find(is_main);
+        let path = main.ok_or_else(|| unexpected("it is not an ordinary xlsx workbook"))?.path;
+        let workbook = read_part(&mut archive, &path)?;
+        Ok(Self { workbook, relations: read_part(&mut archive, &relations_of(&path))?, archive })
     }
 
     pub fn part(&mut self, path: &str) -> io::Result<Part> {
-        read(&mut self.archive, path)
+        read_part(&mut self.archive, path)
+    }
+
+    pub fn links(&mut self, from: &str) -> io::Result<Vec<Link>> {
+        links(&mut self.archive, from)
+    }
+
+    /// Whether a part has any of these texts anywhere, which is far quicker to tell than parsing it.
+    pub fn mentions(&mut self, path: &str, texts: &[&str]) -> io::Result<bool> {
+        let (mut part, mut window) = (self.archive.by_name(path)?, Vec::new());
+        let overlap = texts.iter().map(|text| text.len()).max().unwrap_or(0);
+        while part.by_ref().take(1 << 16).read_to_end(&mut window)? > 0 {
+            if texts.iter().any(|text| memchr::memmem::find(&window, text.as_bytes()).is_some()) {
+                return Ok(true);
+            }
+            window.drain(..window.len().saturating_sub(overlap));
+        }
+        Ok(false)
+    }
+
+    /// Whether a sheet has an Excel table or a pivot table.
+    pub fn holds_table(&mut self, sheet: &str) -> io::Result<bool> {
+        Ok(self.links(sheet)?.iter().any(|link| link.is("table") || link.is("pivotTable")))
     }
 
     /// The path that one of the workbook's links leads to.
     pub fn path_of(&self, target: &str) -> String {
-        let folder = &self.workbook.path[..self.workbook.path.rfind('/').map_or(0, |slash| slash + 1)];
-        target.strip_prefix('/').map_or(format!("{folder}{target}"), String::from)
+        resolved(&self.workbook.path, target)
     }
 
     pub fn linked(&self, is_wanted: impl Fn(&Element) -> bool) -> io::Result<Option<String>> {

@@ -6,6 +6,7 @@ use rowloom_plan::{Notice, Result, quoted};
 use rust_xlsxwriter::utility::column_name_to_number;
 
 /// Counted from 0.
+#[derive(Clone)]
 pub struct CellRange {
     pub rows: RangeInclusive<u32>,
     pub columns: RangeInclusive<u32>,
@@ -29,6 +30,20 @@ impl CellRange {
                 .hint("Write it like B3:F20, or like B3:F to read to the last row.")
         })
     }
+
+    /// As a workbook writes it, where `B3` is only that cell.
+    pub fn area(text: &str) -> Option<Self> {
+        let (from, to) = text.split_once(':').unwrap_or((text, text));
+        Self::parse(Some(&format!("{from}:{to}"))).ok()
+    }
+
+    pub fn contains(&self, row: u32, column: u32) -> bool {
+        self.rows.contains(&row) && self.columns.contains(&column)
+    }
+}
+
+pub fn column_of(cell: &str) -> Option<u32> {
+    corner(cell)?[0]
 }
 
 /// Its column and row.

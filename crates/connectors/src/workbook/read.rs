@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use calamine::{Sheet, SheetVisible};
-use rowloom_plan::{Loaded, Notice, ReadOptions, Result, counted, quoted, quoted_list};
+use rowloom_plan::{DataType, Loaded, Notice, ReadOptions, Result, counted, quoted, quoted_list};
 use rust_xlsxwriter::utility::row_col_to_cell;
 
-use super::book::Book;
-use super::cell::Content;
-use super::graft::more_than_values;
+use super::book::{Book, same_sheet};
+use super::cell::{Content, unpadded};
+use super::existing::more_than_values;
 use super::range::CellRange;
 use crate::csv::Sample;
 use crate::loose::{self, Kind, LooseColumn, Typing};
@@ -24,21 +24,25 @@ struct Grid {
     rows: Vec<u32>,
     /// The column and row of each error cell. Its text stands in the column.
     errors: BTreeSet<(u32, u32)>,
+    /// The row and column of each formula whose 0 may be a placeholder.
+    doubtful: Vec<(u32, u32)>,
 }
 
 /// A sheet with no cells gives a table with no columns.
 pub fn read(path: &Path, options: &ReadOptions, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {
     let range = CellRange::parse(options.range.as_deref())?;
     let mut book = Book::open(path)?;
-    let sheet = match book.sheet(options.sheet.as_deref()) {
-        // A sheet that is to be added to need not exist yet.
-        Err(_) if options.for_rewriting => return Ok(Default::default()),
-        found => found?,
-    };
+    // A sheet that is to be added to need not exist yet, and one with a similar name is not it.
+    let is_absent = |name: &String| !book.sheets.iter().any(|sheet| same_sheet(&sheet.name, name));
+    if options.for_rewriting && options.sheet.as_ref().map_or(book.sheets.is_empty(), is_absent) {
+        return Ok(Default::default());
+    }
+    let sheet = book.sheet(options.sheet.as_deref())?;
     let mut grid = Grid::read(&mut book, &sheet.name, &range, monitor)?;
-    monitor(book.bytes)?;
+    monitor(book.bytes.len() as u64)?;
 
     let mut notices = Vec::from_iter(sheet_notice(&book, &sheet, options));
+    notices.extend(doubtful_zeros(&grid.doubtful));
     let skipped = grid.skip_title(&range, options, &mut notices);
     let layout = grid.lost_in_rewriting(skipped);
     let body = grid.rows.get(usize::from(!options.no_header)..).unwrap_or_default();
@@ -46,10 +50,15 @@ pub fn read(path: &Path, options: &ReadOptions, table: &TableWriter, monitor: Mo
         (0..).zip(body.iter().copied()).filter(|(place, row)| *place == 0 || body[*place as usize - 1] + 1 != *row);
     let sheet_rows = jumps.collect();
     let (columns, rows) = grid.into_table(options, &mut notices);
-    // Digits that are stored as text must be written back as text.
     let typing = |column: &LooseColumn| {
-        let stays_text = options.for_rewriting && column.cells.iter().all(|cell| cell.kind == Kind::Text);
-        if stays_text { Typing::Dates } else { Typing::Any }
+        if column.has(Kind::Padded) {
+            Typing::Declared(DataType::Text)
+        } else if options.for_rewriting && column.cells.iter().all(|cell| cell.kind == Kind::Text) {
+            // Digits that are stored as text must be written back as text.
+            Typing::Dates
+        } else {
+            Typing::Any
+        }
     };
     let (mut loaded, chunks) = loose::store_columns(columns, rows, typing, options, table)?;
     if options.for_rewriting {
@@ -80,12 +89,16 @@ impl Grid {
     fn read(book: &mut Book, sheet: &str, range: &CellRange, monitor: Monitor) -> Result<Self> {
         let mut grid = Self::default();
         book.each_cell(sheet, |row, column, content| {
-            if !range.rows.contains(&row) || !range.columns.contains(&column) {
+            if !range.contains(row, column) {
                 return Ok(());
             }
             let (kind, text) = match content {
                 Content::Empty => return Ok(()),
                 Content::Value(kind, text) => (kind, text),
+                Content::Doubtful(kind, text) => {
+                    grid.doubtful.push((row, column));
+                    (kind, text)
+                }
                 Content::Error(text) => {
                     grid.errors.insert((column, row));
                     (Kind::Text, text.into())
@@ -176,20 +189,45 @@ impl Grid {
                 is_kept
             });
             column.cells.dedup_by_key(|cell| cell.row);
+            let column = settle_padding(column, &name, options);
             (name, column)
         };
         (columns.into_iter().map(finish).collect(), body.len() as u32)
     }
 }
 
+/// Padded cells are numbers where those are wanted. Among real numbers or dates, they are judged like any text.
+fn settle_padding(column: LooseColumn, name: &str, options: &ReadOptions) -> LooseColumn {
+    if !column.has(Kind::Padded) {
+        column
+    } else if options.number_columns.contains_key(name) || (options.for_rewriting && column.has(Kind::Number)) {
+        column.recast(Kind::Padded, Kind::Number, unpadded)
+    } else if column.has(Kind::Number) || column.has(Kind::Other) {
+        column.recast(Kind::Padded, Kind::Text, str::to_owned)
+    } else {
+        column
+    }
+}
+
+fn doubtful_zeros(cells: &[(u32, u32)]) -> Option<Notice> {
+    let (row, column) = cells.first()?;
+    let message = format!(
+        "{} may never have been worked out: the program that made the workbook saves 0 for those. The first is in {}.",
+        counted(cells.len() as u64, "formula"),
+        row_col_to_cell(*row, *column as u16)
+    );
+    let hint = "They are read as 0. To be sure, have a spreadsheet recalculate the workbook, and save it.";
+    Some(*Notice::warning("source.doubtful_results", message).hint(hint))
+}
+
 fn error_cells(column: &str, count: usize, (row, place): (u32, u32), example: &str) -> Notice {
     let (count, cell) = (counted(count as u64, "error cell"), row_col_to_cell(row, place as u16));
-    let message =
-        format!("Column {} has {count}, read as null. The first is {} in {cell}.", quoted(column), quoted(example));
-    let hint = if example.starts_with('=') {
-        "That formula's result was never saved. Open the workbook in a spreadsheet and save it."
+    let (cause, hint) = if example.starts_with('=') {
+        (", a formula with no saved result", "Have a spreadsheet recalculate the workbook, and save it.")
     } else {
-        "Mend the workbook, add the error to null_values, or set the column's type to Text to keep it."
+        ("", "Mend the workbook, add the error to null_values, or set the column's type to Text to keep it.")
     };
+    let (name, first) = (quoted(column), quoted(example));
+    let message = format!("Column {name} has {count}, read as null. The first is {first} in {cell}{cause}.");
     *Notice::warning("source.error_cells", message).column(column).example(example).hint(hint)
 }

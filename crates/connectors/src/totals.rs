@@ -21,6 +21,13 @@ pub trait Rows {
     fn width(&self) -> usize;
     fn cell(&self, row: usize, column: usize) -> &str;
 
+    /// In order, the rows that have one of the [`label_hints`].
+    fn hinted(&self) -> impl Iterator<Item = usize>;
+
+    fn labelled(&self) -> impl Iterator<Item = usize> {
+        self.hinted().filter(|row| label_of(self.row(*row)).is_some())
+    }
+
     fn row(&self, row: usize) -> impl Iterator<Item = &str> + Clone {
         (0..self.width()).map(move |column| self.cell(row, column))
     }
@@ -50,13 +57,18 @@ pub fn label_hints(text: &[u8]) -> impl Iterator<Item = usize> {
     HINTS.find_iter(text).map(|found| found.start())
 }
 
+pub fn may_be_label(cell: &str) -> bool {
+    label_hints(cell.as_bytes()).next().is_some()
+}
+
 /// A cell's number under each decimal mark, or NaN. A column's mark is not settled yet, and its type may be forced later.
 fn value_of(cell: &str) -> Option<[f64; 2]> {
     let cell = cell.trim();
     if cell.is_empty() || cell.starts_with(char::is_alphabetic) {
         return None;
     } else if let Ok(whole) = cell.parse::<i64>() {
-        return Some([whole as f64; 2]);
+        // A longer one is an id.
+        return (cell.len() <= number::FLOAT_DIGITS.into()).then_some([whole as f64; 2]);
     }
     let read = DecimalMark::BOTH.map(|mark| number::parse_forced(cell, mark).map(number::Number::nearest_float));
     read.iter().any(Option::is_some).then(|| read.map(|value| value.unwrap_or(f64::NAN)))
@@ -100,8 +112,9 @@ pub struct Run {
     lacks_only_a_label: bool,
 }
 
-/// `labelled` lists, in order, at least the rows that have a label. `line` gives a row's line or place on its sheet.
-pub fn runs(rows: &impl Rows, labelled: &[usize], line: impl Fn(usize) -> u64) -> Vec<Run> {
+/// `line` gives a row's line or place on its sheet.
+pub fn runs(rows: &impl Rows, line: impl Fn(usize) -> u64) -> Vec<Run> {
+    let labelled = Vec::from_iter(rows.labelled());
     let run = |range: Range<usize>| {
         let last = range.end - 1;
         let sum =

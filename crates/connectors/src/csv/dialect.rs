@@ -194,7 +194,7 @@ impl Sample {
         let below = &self.rows[header + 1..];
         let end = below.iter().rposition(|row| !self.is_sparse(row)).map_or(below.len(), |last| last + 1);
         let has_label = |row: &SampleRow| {
-            let is_hinted = row.cells.iter().any(|cell| crate::totals::label_hints(cell.as_bytes()).next().is_some());
+            let is_hinted = row.cells.iter().any(|cell| crate::totals::may_be_label(cell));
             is_hinted && total::label_of(row.cells.iter().map(String::as_str)).is_some()
         };
         below[..end].iter().filter(move |row| !has_label(row))

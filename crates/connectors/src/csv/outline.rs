@@ -9,6 +9,7 @@ use rowloom_plan::{Format, Loaded, ReadOptions, Result, TextColumn, TextLayout};
 use super::header::Header;
 use super::pieces::Splitter;
 use super::read::decided;
+use crate::totals::Rows;
 
 /// A column with more shapes than this is not a plain one.
 const MOST_SHAPES: usize = 500;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
-use rowloom_plan::cell::{Evidence, Reading, total};
+use rowloom_plan::cell::{Evidence, Reading};
 use rowloom_plan::{Notice, ReadOptions, Result, counted};
 
 use super::column::ColumnCells;
@@ -208,18 +208,14 @@ impl Rows for SplitRows<'_> {
     fn cell(&self, row: usize, column: usize) -> &str {
         self.cells[row * self.width + column].text(self.text)
     }
-}
 
-impl SplitRows<'_> {
-    /// Those that are labelled as totals, in order.
-    pub fn labelled(&self) -> impl Iterator<Item = usize> {
+    fn hinted(&self) -> impl Iterator<Item = usize> {
         let (mut next, start) = (0, |row: usize| self.cells[row * self.width].start as usize);
-        let hinted = label_hints(self.text).filter_map(move |at| {
+        label_hints(self.text).filter_map(move |at| {
             let passed = (next..self.count()).take_while(|row| start(*row) <= at).count();
             next += passed;
             (passed > 0).then(|| next - 1)
-        });
-        hinted.filter(|row| total::label_of(self.row(*row)).is_some())
+        })
     }
 }
 

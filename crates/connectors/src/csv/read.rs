@@ -156,8 +156,7 @@ impl Reader<'_> {
             (self.monitor)(0)?;
             let (start, mut lines) = (starts.get(index).ok_or_else(changed_while_read)?, Vec::new());
             let piece = splitter.split_rows(&mut text, &mut scratch.cells, &[], |line| lines.push(start + line))?;
-            let rows = splitter.rows(&text, &scratch.cells);
-            Ok((piece, totals::runs(&rows, &Vec::from_iter(rows.labelled()), |row| lines[row])))
+            Ok((piece, totals::runs(&splitter.rows(&text, &scratch.cells), |row| lines[row])))
         })?;
         let (skipped, more) = totals::settle(&Vec::from_iter(runs.into_iter().flatten()), "line");
         notices.extend(more);

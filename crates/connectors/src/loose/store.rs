@@ -2,7 +2,7 @@
 //! so that one that guessed wrong can be stored again without holding the table or reading its source twice.
 
 use rayon::prelude::*;
-use rowloom_plan::cell::{Conventions, Evidence, Reading};
+use rowloom_plan::cell::{Conventions, Evidence, Reading, Spellings};
 use rowloom_plan::{DataType, Field, Loaded, Notice, ReadOptions, Result, quoted};
 
 use super::decide::{self, Typed, Verdict};
@@ -185,7 +185,8 @@ impl<'a> Store<'a> {
                 blocks[*piece] =
                     if serves { part.stored } else { store(&self.cells(part)?, 0..rows[*piece], &reading)? };
             }
-            let doubts = Vec::from_iter(doubt.map(|doubt| *doubt));
+            let twice = self.number_spelled_twice(&column, reading)?;
+            let doubts = doubt.map(|doubt| *doubt).into_iter().chain(twice).collect();
             return Ok(Settled { field: Field::new(name, reading.dtype), doubts, round_trips: !is_forced, blocks });
         }
 
@@ -203,8 +204,24 @@ impl<'a> Store<'a> {
         for (piece, _) in &column.parts {
             blocks[*piece] = store(&cells, starts[*piece]..starts[*piece] + rows[*piece], &reading)?;
         }
-        let doubts = [doubt, swapped].into_iter().flatten().map(|doubt| *doubt).collect();
+        let twice = matches!(reading.dtype, DataType::Decimal { .. }).then(|| {
+            let mut spellings = Spellings::new(name, reading);
+            cells.all().find_map(|cell| spellings.add(cell))
+        });
+        let doubts = [doubt, swapped].into_iter().flatten().map(|doubt| *doubt).chain(twice.flatten()).collect();
         Ok(Settled { field: Field::new(name, reading.dtype), doubts, round_trips, blocks })
+    }
+
+    fn number_spelled_twice(&self, column: &Pieced, reading: Reading) -> Result<Option<Notice>> {
+        if merged(column, |survey| survey.others.as_ref().or(Some(&survey.texts))).may_spell_a_number_twice(&reading) {
+            let mut spellings = Spellings::new(&column.name, reading);
+            for (_, part) in &column.parts {
+                if let Some(notice) = self.cells(part)?.all().find_map(|cell| spellings.add(cell)) {
+                    return Ok(Some(notice));
+                }
+            }
+        }
+        Ok(None)
     }
 
     fn cells(&self, Part { cells, spilled: [places, texts], .. }: &Part) -> Result<LooseColumn> {

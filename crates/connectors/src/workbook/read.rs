@@ -14,6 +14,7 @@ use super::range::CellRange;
 use crate::csv::Sample;
 use crate::loose::{self, Kind, LooseColumn, Typing};
 use crate::table::{Chunk, TableWriter};
+use crate::totals::{self, Rows};
 use crate::{Monitor, layout};
 
 /// The cells within the range.
@@ -45,6 +46,10 @@ pub fn read(path: &Path, options: &ReadOptions, table: &TableWriter, monitor: Mo
     notices.extend(doubtful_zeros(&grid.doubtful));
     let skipped = grid.skip_title(&range, options, &mut notices);
     let layout = grid.lost_in_rewriting(skipped);
+    notices.extend(grid.blank_rows());
+    if options.skips_totals() {
+        grid.skip_totals(options, &mut notices);
+    }
     let body = grid.rows.get(usize::from(!options.no_header)..).unwrap_or_default();
     let jumps =
         (0..).zip(body.iter().copied()).filter(|(place, row)| *place == 0 || body[*place as usize - 1] + 1 != *row);
@@ -153,12 +158,28 @@ impl Grid {
         count
     }
 
-    fn into_table(self, options: &ReadOptions, notices: &mut Vec<Notice>) -> (Vec<(String, LooseColumn)>, u32) {
-        let (Some(&first), Some(&last)) = (self.rows.first(), self.rows.last()) else { return (Vec::new(), 0) };
-        let body = &self.rows[usize::from(!options.no_header)..];
-        let gap = self.rows.windows(2).find(|pair| pair[1] > pair[0] + 1).map_or(0, |pair| pair[0] + 2);
-        notices.extend(layout::skipped_blanks(u64::from(last - first) + 1 - self.rows.len() as u64, "row", gap.into()));
+    fn blank_rows(&self) -> Option<Notice> {
+        let gap = self.rows.windows(2).find(|pair| pair[1] > pair[0] + 1)?[0] + 2;
+        let count = u64::from(self.rows.last()? - self.rows.first()?) + 1 - self.rows.len() as u64;
+        layout::skipped_blanks(count, "row", gap.into())
+    }
 
+    fn skip_totals(&mut self, options: &ReadOptions, notices: &mut Vec<Notice>) {
+        let rows = self.rows.get(usize::from(!options.no_header)..).unwrap_or_default();
+        let is_in_body =
+            |column: &&LooseColumn| column.cells.last().is_some_and(|cell| rows.first() <= Some(&cell.row));
+        let body = Body { columns: self.columns.values().filter(is_in_body).collect(), rows };
+        if body.labelled().next().is_none() && !body.may_end_in_a_total() {
+            return;
+        }
+        let (skipped, more) = totals::settle(&totals::runs(&body, |row| u64::from(rows[row]) + 1), "row");
+        notices.extend(more);
+        self.rows.retain(|row| skipped.binary_search(&(u64::from(*row) + 1)).is_err());
+    }
+
+    fn into_table(self, options: &ReadOptions, notices: &mut Vec<Notice>) -> (Vec<(String, LooseColumn)>, u32) {
+        let Some(&first) = self.rows.first() else { return (Vec::new(), 0) };
+        let body = &self.rows[usize::from(!options.no_header)..];
         let mut columns = Vec::from_iter(self.columns);
         columns.retain(|(_, column)| {
             column.cells.iter().any(|cell| cell.row >= first && !column.text(cell).trim().is_empty())
@@ -193,6 +214,34 @@ impl Grid {
             (name, column)
         };
         (columns.into_iter().map(finish).collect(), body.len() as u32)
+    }
+}
+
+/// The rows below the header.
+struct Body<'a> {
+    columns: Vec<&'a LooseColumn>,
+    rows: &'a [u32],
+}
+
+impl Rows for Body<'_> {
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn cell(&self, row: usize, column: usize) -> &str {
+        self.columns[column].at(self.rows[row])
+    }
+
+    fn hinted(&self) -> impl Iterator<Item = usize> {
+        let hinted = self.columns.iter().flat_map(|column| {
+            let texts = column.cells.iter().filter(|cell| cell.kind == Kind::Text);
+            texts.filter(|cell| totals::may_be_label(column.text(cell)))
+        });
+        BTreeSet::from_iter(hinted.filter_map(|cell| self.rows.binary_search(&cell.row).ok())).into_iter()
     }
 }
 

@@ -159,6 +159,10 @@ impl Configured for Source {
         if !self.query.trim().is_empty() && files.iter().any(|file| file.format != Format::Sqlite) {
             return Err(invalid("query", "Only a SQLite database takes a query.").hint("Clear it, and add a SQL node."));
         }
+        let labels = Vec::from_iter(files.iter().filter(|file| file.sheet().is_some()).map(|file| self.label(file)));
+        if let Some(twice) = names::repeated(labels.iter().map(String::as_str)).first() {
+            return Err(invalid("sheet", format!("{twice} is named twice.")).hint("Name each sheet once."));
+        }
         self.offer_settings(context, &files);
         self.drop_empty_sheets(context, &mut files)?;
         let mut inputs = Vec::new();
@@ -256,12 +260,6 @@ impl Source {
     fn request(&self, types: &Overrides, parameters: &Parameters) -> Result<ReadRequest> {
         if self.path.is_empty() {
             return Err(missing("path", "Choose a file to read."));
-        }
-        let folded: Vec<String> = self.sheet.iter().map(|sheet| sheet.trim().to_lowercase()).collect();
-        if let Some(twice) = names::repeated(folded.iter().map(String::as_str)).first() {
-            return Err(
-                invalid("sheet", format!("Sheet {} is named twice.", quoted(twice))).hint("Name each sheet once.")
-            );
         }
         let mut text_columns: Vec<String> = types.keys().cloned().collect();
         text_columns.sort();

@@ -1,13 +1,14 @@
 //! How to reach a database server.
 
-use percent_encoding::percent_decode_str;
-use rowloom_plan::{Result, quoted};
-use rustls::pki_types::{CertificateDer, pem::PemObject};
+use std::time::Duration;
+
+use native_tls::Certificate;
+use rowloom_plan::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Connection, invalid};
-use crate::files::cannot;
+use super::invalid;
+use crate::network::PATIENCE;
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -29,6 +30,15 @@ pub struct Login {
     /// The certificate, in PEM form, of an authority that this computer does not know. No other is then trusted.
     #[schemars(title = "CA certificate", extend("x-widget" = "lines", "x-advanced" = true, "x-address" = true))]
     pub ca_certificate: String,
+    /// For PostgreSQL: the server must prove that it knows the password, over this very connection.
+    #[schemars(title = "Require channel binding", extend("x-advanced" = true, "x-address" = true))]
+    pub channel_binding: Option<bool>,
+    /// The seconds that the server has to answer. 15 when left empty, and 0 sets no limit.
+    #[schemars(extend("x-advanced" = true))]
+    pub connect_timeout: Option<u32>,
+    /// For PostgreSQL: options for the session, such as `-c search_path=sales`.
+    #[schemars(title = "Session options", extend("x-advanced" = true, "x-address" = true))]
+    pub options: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -36,8 +46,12 @@ pub struct Login {
 pub enum Tls {
     #[schemars(title = "Encrypted and verified")]
     Verify,
+    #[schemars(title = "Encrypted, with any host's certificate from the CA")]
+    VerifyAuthority,
     #[schemars(title = "Encrypted, with any certificate")]
     Encrypt,
+    #[schemars(title = "Encrypted if the server can")]
+    Prefer,
     #[schemars(title = "Not encrypted")]
     Off,
 }
@@ -50,60 +64,38 @@ pub fn is_this_computer(host: &str) -> bool {
 impl Login {
     pub fn tls(&self) -> Tls {
         let is_local = is_this_computer(&self.host) || self.host.starts_with('/');
-        self.tls.unwrap_or(if is_local && self.ca_certificate.is_empty() { Tls::Off } else { Tls::Verify })
+        let asks_for_tls = !self.ca_certificate.is_empty() || self.channel_binding == Some(true);
+        self.tls.unwrap_or(if is_local && !asks_for_tls { Tls::Off } else { Tls::Verify })
     }
 
-    /// The authorities to trust.
-    pub fn authorities(&self) -> Result<Vec<CertificateDer<'static>>> {
-        if self.ca_certificate.is_empty() {
-            return Ok(rustls_native_certs::load_native_certs().certs);
+    /// As in psql, an authority that is given is always checked.
+    pub fn checks_authority(&self) -> bool {
+        matches!(self.tls(), Tls::Verify | Tls::VerifyAuthority) || !self.ca_certificate.is_empty()
+    }
+
+    /// Anyone can get a certificate from a public authority, so there only the name means anything.
+    pub fn checks_host(&self) -> bool {
+        self.tls() == Tls::Verify || self.tls() == Tls::VerifyAuthority && self.ca_certificate.is_empty()
+    }
+
+    pub fn patience(&self) -> Duration {
+        match self.connect_timeout {
+            None => PATIENCE,
+            Some(0) => Duration::MAX,
+            Some(seconds) => Duration::from_secs(seconds.into()),
         }
-        let parsed =
-            CertificateDer::pem_slice_iter(self.ca_certificate.as_bytes()).collect::<std::result::Result<Vec<_>, _>>();
+    }
+
+    /// The authorities to trust in place of this computer's, if any.
+    pub fn authorities(&self) -> Result<Vec<Certificate>> {
+        if self.ca_certificate.is_empty() {
+            return Ok(Vec::new());
+        }
+        let parsed = Certificate::stack_from_pem(self.ca_certificate.as_bytes());
         parsed.ok().filter(|certificates| !certificates.is_empty()).ok_or_else(|| {
             invalid("The CA certificate is not in PEM form.")
                 .setting("ca_certificate")
                 .hint("Paste it whole, from -----BEGIN CERTIFICATE----- on.")
         })
-    }
-}
-
-/// No message quotes the URL, which holds the password.
-pub fn from_url(text: &str) -> Result<Connection> {
-    let malformed = || {
-        invalid("The connection is not a database's URL.")
-            .hint("Write postgres://USER:PASSWORD@HOST/DATABASE or mysql://…, with any # / ? or @ in the password percent-encoded.")
-    };
-    let url = url::Url::parse(text).map_err(|_| malformed())?;
-    let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
-    let mut login = Login {
-        host: decoded(url.host_str().ok_or_else(malformed)?.trim_matches(['[', ']'])),
-        port: url.port(),
-        database: decoded(url.path().trim_start_matches('/')),
-        user: decoded(url.username()),
-        password: decoded(url.password().unwrap_or_default()),
-        ..Login::default()
-    };
-    if url.fragment().is_some() || url.path().contains('@') || url.query().is_some_and(|query| query.contains('@')) {
-        return Err(malformed());
-    }
-    for (key, value) in url.query_pairs() {
-        match (&*key, &*value.to_lowercase()) {
-            ("sslmode" | "ssl-mode", "disable" | "disabled") => login.tls = Some(Tls::Off),
-            ("sslmode" | "ssl-mode", "require" | "required") => login.tls = Some(Tls::Encrypt),
-            ("sslmode" | "ssl-mode", mode) if mode.starts_with("verify") => login.tls = Some(Tls::Verify),
-            ("sslrootcert" | "ssl-ca", _) => {
-                login.ca_certificate = std::fs::read_to_string(&*value).map_err(cannot("read", &value))?;
-            }
-            _ => {
-                return Err(invalid(format!("The URL's option {} is unknown, or has an unknown value.", quoted(&key)))
-                    .hint("The options are sslmode (disable, require or verify-full) and sslrootcert."));
-            }
-        }
-    }
-    match url.scheme() {
-        "postgres" | "postgresql" => Ok(Connection::Postgres(login)),
-        "mysql" | "mariadb" => Ok(Connection::Mysql(login)),
-        _ => Err(malformed()),
     }
 }

@@ -1,5 +1,6 @@
 //! Named connections. They hold the addresses and secrets that a workflow never does.
 
+mod database_url;
 mod login;
 mod spark;
 mod store;
@@ -77,7 +78,7 @@ impl ConnectionDraft {
         if text.trim_start().starts_with("sc://") {
             return Ok(Connection::Spark(SparkLogin::from_address(text.trim())).draft());
         } else if !text.trim_start().starts_with('{') {
-            return login::from_url(text.trim()).map(|connection| connection.draft());
+            return database_url::parse(text.trim()).map(|connection| connection.draft());
         }
         // serde's own message may quote a secret.
         serde_json::from_str(text).map_err(|fault| {

@@ -15,7 +15,7 @@ impl TableName {
         format!("{}.{}", flavour.name(&self.schema), flavour.name(&self.name))
     }
 
-    fn qualified(&self) -> String {
+    pub fn qualified(&self) -> String {
         format!("{}.{}", self.schema, self.name)
     }
 }

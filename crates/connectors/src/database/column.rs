@@ -1,5 +1,5 @@
 //! A column of a table on a server. Servers round, trim and convert what they are given, often in silence, so each
-//! value is checked here first.
+//! value is checked first: here if its type is a plain one, and otherwise by asking the server what it would store.
 
 use rowloom_plan::cell::number::Number;
 use rowloom_plan::cell::temporal::MICROS_PER_DAY;
@@ -14,12 +14,15 @@ pub struct TargetColumn {
     pub declared: String,
     pub holds: Holds,
     pub takes_null: bool,
+    /// PostgreSQL reads money in the way of its locale.
+    decimal_mark: u8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holds {
     Text {
         longest: Option<usize>,
+        drops_end_spaces: bool,
     },
     /// With `None`, any number of places.
     Exact {
@@ -37,26 +40,33 @@ pub enum Holds {
     /// One of the texts that its declaration lists.
     Choice,
     Bytes,
-    /// A type such as `uuid`, which the server reads from text and checks by itself.
+    /// A type such as `uuid`, which the server reads from text and spells in its own way, but never rounds or cuts.
+    Parsed,
     Other,
 }
 
+/// The comment on a MySQL `DATETIME` that holds timestamps, which its `TIMESTAMP` can only from 1970 to 2038.
+pub const IN_UTC: &str = "A moment in UTC";
+
 impl TargetColumn {
     /// `row` holds a name, the declared type, the plain type, and then the length, the places, the digits of a second,
-    /// and whether it takes null.
+    /// whether it takes null, and any decimal mark of its own.
     pub fn new(flavour: Flavour, row: &[String]) -> Self {
         let moment = |dtype| Holds::Moment { dtype, digits: row[5].parse().unwrap_or(0) };
+        let text = |drops_end_spaces| Holds::Text { longest: row[3].parse().ok(), drops_end_spaces };
         let is_mysql = flavour == Flavour::Mysql;
         let holds = match &*row[2] {
-            "text" | "varchar" | "bpchar" | "char" | "tinytext" | "mediumtext" | "longtext" => {
-                Holds::Text { longest: row[3].parse().ok() }
-            }
+            "text" | "varchar" | "bpchar" | "tinytext" | "mediumtext" | "longtext" => text(false),
+            "char" if is_mysql => text(true),
+            "json" if !is_mysql => text(false),
             "int2" | "int4" | "int8" | "tinyint" | "smallint" | "mediumint" | "int" | "bigint" => {
                 Holds::Exact { places: Some(0) }
             }
-            "numeric" | "decimal" => Holds::Exact { places: row[4].parse().ok() },
-            "money" => Holds::Exact { places: Some(2) },
-            "float" | "double" if !row[4].is_empty() => Holds::Exact { places: row[4].parse().ok() },
+            "numeric" if row[4].is_empty() => Holds::Exact { places: None },
+            "numeric" | "decimal" | "money" => {
+                row[4].parse().map_or(Holds::Other, |places| Holds::Exact { places: Some(places) })
+            }
+            "float" | "double" if !row[4].is_empty() => Holds::Other,
             "float4" | "float" => Holds::Float { is_single: true },
             "float8" | "double" => Holds::Float { is_single: false },
             "bool" => Holds::Boolean,
@@ -68,14 +78,22 @@ impl TargetColumn {
             "enum" if is_mysql => Holds::Choice,
             "bit" if is_mysql => Holds::Bytes,
             plain if plain == "bytea" || plain.ends_with("blob") || plain.ends_with("binary") => Holds::Bytes,
+            "uuid" | "inet" | "inet6" | "cidr" | "macaddr" | "macaddr8" | "interval" | "range" | "tsvector"
+            | "geometry" | "geography" => Holds::Parsed,
             _ => Holds::Other,
         };
-        Self { name: row[0].clone(), declared: row[1].clone(), holds, takes_null: row[6] == "YES" }
+        let decimal_mark = row[7].bytes().next().unwrap_or(b'.');
+        Self { name: row[0].clone(), declared: row[1].clone(), holds, takes_null: row[6] == "YES", decimal_mark }
+    }
+
+    /// Whether only the server can tell what becomes of values of this type.
+    pub fn needs_round_trip(&self, dtype: DataType) -> bool {
+        self.holds == Holds::Other || self.holds == Holds::Parsed && dtype != DataType::Text
     }
 
     /// Whether two values that the server calls equal may still be written differently.
     pub fn compares_loosely(&self) -> bool {
-        matches!(self.holds, Holds::Text { .. } | Holds::Choice | Holds::Other)
+        matches!(self.holds, Holds::Text { .. } | Holds::Choice | Holds::Parsed | Holds::Other)
     }
 
     /// Writes a value for bulk loading. `None` if the column would hold something else.
@@ -84,10 +102,13 @@ impl TargetColumn {
         match (self.holds, value) {
             (_, Value::Null) => out.extend_from_slice(self.takes_null.then_some(delimited::NULL.as_bytes())?),
             (Holds::Bytes, _) => return None,
-            (Holds::Text { .. } | Holds::Choice | Holds::Other, _) => {
+            (Holds::Text { .. } | Holds::Choice | Holds::Parsed | Holds::Other, _) => {
                 let text = value.text(dtype)?;
                 let fits = match self.holds {
-                    Holds::Text { longest: Some(longest) } => text.len() <= longest || text.chars().count() <= longest,
+                    Holds::Text { drops_end_spaces: true, .. } if text.ends_with(' ') => false,
+                    Holds::Text { longest: Some(longest), .. } => {
+                        text.len() <= longest || text.chars().count() <= longest
+                    }
                     Holds::Choice => self.declared.contains(&format!("'{}'", text.replace('\'', "''"))),
                     _ => true,
                 };
@@ -106,6 +127,10 @@ impl TargetColumn {
                 let number = number(value, dtype)?;
                 let scale = u8::try_from(number.scale.max(0)).ok()?.min(places.unwrap_or(u8::MAX));
                 text_form::write_decimal(number.units_at(scale)?, Some(scale).filter(|scale| *scale <= 38)?, out);
+                if scale > 0 {
+                    let point = out.len() - usize::from(scale) - 1;
+                    out[point] = self.decimal_mark;
+                }
             }
             (Holds::Float { is_single }, _) => {
                 let float =
@@ -156,9 +181,7 @@ pub fn declaration(flavour: Flavour, dtype: DataType, keys: Option<usize>) -> St
         DataType::Date => ["date", "DATE"].map(String::from),
         DataType::Time => ["time", "TIME(6)"].map(String::from),
         DataType::Datetime => ["timestamp", "DATETIME(6)"].map(String::from),
-        // Left to itself, an old MySQL would set this column to the time of every update.
-        DataType::Timestamp if keys.is_some() => ["timestamptz", "TIMESTAMP(6) DEFAULT '2000-01-01'"].map(String::from),
-        DataType::Timestamp => ["timestamptz", "TIMESTAMP(6) NULL"].map(String::from),
+        DataType::Timestamp => ["timestamptz".into(), format!("DATETIME(6) COMMENT '{IN_UTC}'")],
     };
     if flavour == Flavour::Mysql { mysql } else { postgres }
 }

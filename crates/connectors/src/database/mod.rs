@@ -3,10 +3,11 @@
 mod catalogue;
 mod column;
 mod delimited;
+pub(crate) mod merge;
 mod mysql;
 mod postgres;
 pub mod query;
-mod tls;
+mod respelling;
 mod write;
 
 use rowloom_plan::{Loaded, Notice, Result, SqlText, TableWrite, quoted};
@@ -21,16 +22,39 @@ use catalogue::{Catalogue, TableName};
 use column::TargetColumn;
 use query::Template;
 
-/// One session with a server. Dropping it undoes whatever was not committed.
-pub trait Server: Send + Sync {
+/// A column that numbers the rows of a MySQL table that must have a primary key.
+const ROW_NUMBER: &str = "rowloom_row";
+
+/// What runs statements, on a server or in a SQLite file.
+pub trait Session {
     fn flavour(&self) -> Flavour;
 
-    /// Gives the number of rows that the statement changed.
-    fn execute(&self, sql: &str) -> Result<u64>;
+    /// Gives the number of rows that the statement changed. The inner error says that it broke a constraint.
+    fn attempt(&self, sql: &str) -> Result<Result<u64>>;
+
+    fn execute(&self, sql: &str) -> Result<u64> {
+        self.attempt(sql)?
+    }
 
     /// A small result whose columns are all text. A null is empty.
     fn rows(&self, sql: &str, values: &[&str]) -> Result<Vec<Vec<String>>>;
+}
 
+/// What to know in changing a table that exists.
+#[derive(Default)]
+pub struct Handling {
+    /// The statements that delete its rows, if they are to be replaced.
+    emptying: Vec<String>,
+    /// Whether a trigger, rule or policy could keep a row from being deleted.
+    may_keep_rows: bool,
+    /// Whether rows must come by way of a temporary table.
+    refuses_loading: bool,
+    /// The other tables that its deletions reach.
+    cascades_to: Vec<String>,
+}
+
+/// One session with a server. Dropping it undoes whatever was not committed.
+pub trait Server: Session + Send + Sync {
     fn describe(&self) -> Result<String>;
 
     fn catalogue(&self) -> Result<Catalogue>;
@@ -45,16 +69,22 @@ pub trait Server: Send + Sync {
     fn columns(&self, table: &TableName) -> Result<Vec<TargetColumn>>;
 
     /// Makes a table, and gives the name to fill it under. It replaces any old one no sooner than the commit.
-    fn create(&self, table: &TableName, exists: bool, definition: &str) -> Result<TableName>;
+    fn create(&self, table: &TableName, exists: bool, definition: &str, has_key: bool) -> Result<TableName>;
 
     /// Readies a table that exists for these changes, or says why they could lose other data.
-    fn take(&self, table: &TableName, request: &TableWrite) -> Result<()>;
+    fn take(&self, table: &TableName, request: &TableWrite) -> Result<Handling>;
 
     /// Makes a temporary table with the types of these columns, so that keys compare as they will be stored.
     fn create_incoming(&self, name: &str, table: &str, columns: &[TargetColumn], key: &[&TargetColumn]) -> Result<()>;
 
     /// Adds rows in the form of [`delimited`], and gives how many the table took.
     fn load(&self, table: &str, columns: &[TargetColumn], rows: Vec<u8>) -> Result<u64>;
+
+    /// What a column of this type would give back for each text.
+    fn round_trip(&self, column: &TargetColumn, texts: &[&str]) -> Result<Vec<String>>;
+
+    /// Moves the sequences that number these columns past the values that they now hold.
+    fn advance_sequences(&self, table: &str, columns: &[TargetColumn]) -> Result<Vec<Notice>>;
 
     /// Brings forward what could make the commit fail.
     fn check(&self) -> Result<()>;
@@ -94,6 +124,8 @@ pub fn read_query(
     })
 }
 
+/// The class of SQLSTATE codes for a broken constraint.
+const CONSTRAINT_STATES: &str = "23";
 const REFUSED: &str = "database.refused";
 const LOST: &str = "database.lost";
 

@@ -115,6 +115,17 @@ impl Template {
         let rest = self.parts[1..].iter().enumerate().map(|(place, part)| placeholder(place) + part);
         self.parts[0].clone() + &String::from_iter(rest)
     }
+
+    /// Whether `IS` follows a value, as in `${zip} IS NULL`.
+    pub fn tests_for_null(&self, place: usize) -> bool {
+        self.parts[place + 1].split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("IS"))
+    }
+
+    /// Whether a value stands right beside an operator that takes text.
+    pub fn is_text_operand(&self, place: usize) -> bool {
+        let (before, after) = (self.parts[place].trim_end(), self.parts[place + 1].trim_start());
+        ["=", "<>", "!=", "||"].iter().any(|sign| before.ends_with(sign) || after.starts_with(sign))
+    }
 }
 
 /// A parameter, typed as a file's cell would be.

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use indexmap::IndexSet;
 use polars::prelude::Column;
-use rowloom_plan::{Field, Notice, Result, RowChange, TableWrite, Value, counted, quoted, quoted_list};
+use rowloom_plan::{Field, Notice, Result, RowChange, TableWrite, Value, quoted, quoted_list};
 
 use super::column::{Holds, TargetColumn, declaration};
-use super::{Flavour, LOST, Server};
+use super::merge::{Merge, MergedColumn, require_empty, rows_skipped};
+use super::{Flavour, Handling, LOST, Server, respelling};
 use crate::connection::Connection;
 use crate::{Cells, Step, Writer};
 
@@ -26,8 +28,9 @@ struct TableFiller {
     unfilled: Vec<String>,
     /// Quoted, as is `incoming`.
     table: String,
-    /// The temporary table where rows wait to be matched by key.
+    /// The temporary table where rows wait, as to be matched by key.
     incoming: Option<String>,
+    handling: Handling,
     /// Emptying waits until every table has been made, because in MySQL making one commits.
     must_empty: AtomicBool,
     loaded: AtomicU64,
@@ -60,11 +63,13 @@ impl Transaction {
         let existing = catalogue.find(&request.name);
         let is_new = existing.is_none() || request.recreates;
         let mut table = existing.clone().map_or_else(|| catalogue.place(&request.name), Ok)?;
-        if is_new {
-            table = server.create(&table, existing.is_some(), &definition(flavour, &table.name, request, fields)?)?;
+        let handling = if is_new {
+            let definition = definition(flavour, &table.name, request, fields)?;
+            table = server.create(&table, existing.is_some(), &definition, !request.key.is_empty())?;
+            Handling::default()
         } else {
-            server.take(&table, request)?;
-        }
+            server.take(&table, request)?
+        };
 
         let mut others = server.columns(&table)?;
         let take_column = |field: &Field| {
@@ -80,7 +85,7 @@ impl Transaction {
             })
         };
         let columns = fields.iter().map(take_column).collect::<Result<_>>()?;
-        let is_matched = !is_new && !request.key.is_empty();
+        let waits = !is_new && !request.key.is_empty() || handling.refuses_loading;
         let filler = TableFiller {
             transaction: self.clone(),
             request: request.clone(),
@@ -88,8 +93,9 @@ impl Transaction {
             columns,
             unfilled: others.into_iter().map(|column| column.name).collect(),
             table: table.quoted(flavour),
-            incoming: is_matched.then(|| format!("rowloom_incoming_{}", uuid::Uuid::new_v4().simple())),
-            must_empty: AtomicBool::new(!is_new && !request.keeps_rows),
+            incoming: waits.then(|| format!("rowloom_incoming_{}", uuid::Uuid::new_v4().simple())),
+            handling,
+            must_empty: AtomicBool::new(true),
             loaded: AtomicU64::new(0),
         };
         if let Some(incoming) = &filler.incoming {
@@ -128,101 +134,83 @@ impl TableFiller {
     }
 
     fn empty(&self) -> Result<()> {
-        if self.must_empty.swap(false, Ordering::SeqCst) {
-            self.server().execute(&format!("DELETE FROM {}", self.table))?;
+        let Handling { emptying, may_keep_rows, .. } = &self.handling;
+        if emptying.is_empty() || !self.must_empty.swap(false, Ordering::SeqCst) {
+            return Ok(());
         }
-        Ok(())
+        let deleted = emptying.iter().map(|sql| self.server().execute(sql)).sum::<Result<u64>>()?;
+        if *may_keep_rows { require_empty(self.server(), &self.table, &self.request.name, deleted) } else { Ok(()) }
+    }
+
+    fn require_taken(&self, taken: u64, sent: u64) -> Result<()> {
+        if taken == sent { Ok(()) } else { Err(rows_skipped(&self.request.name, "took", taken, sent)) }
+    }
+
+    /// Compares each value with what the server would store for it.
+    fn require_unchanged(&self, place: usize, cells: &Cells) -> Result<()> {
+        let dtype = self.fields[place].dtype;
+        let texts: IndexSet<String> =
+            (0..cells.rows()).filter_map(|row| cells.get(row).text(dtype).map(String::from)).collect();
+        if texts.is_empty() {
+            return Ok(());
+        }
+        let sent = Vec::from_iter(texts.iter().map(String::as_str));
+        let stored = self.server().round_trip(&self.columns[place], &sent)?;
+        match sent.iter().zip(&stored).find(|(sent, stored)| !respelling::is_same(sent, stored)) {
+            Some((sent, stored)) => Err(self.changed(place, sent, &format!("become {}", quoted(stored)))),
+            None => Ok(()),
+        }
+    }
+
+    fn described(&self, place: usize) -> String {
+        let (name, declared) = (&self.fields[place].name, &self.columns[place].declared);
+        format!("the {declared} column {} of table {}", quoted(name), quoted(&self.request.name))
     }
 
     fn misfit(&self, place: usize, value: &Value) -> Box<Notice> {
-        let (Field { name, dtype }, TargetColumn { declared, holds, .. }) = (&self.fields[place], &self.columns[place]);
-        let column = format!("the {declared} column {} of table {}", quoted(name), quoted(&self.request.name));
+        let (Field { name, dtype }, column) = (&self.fields[place], self.described(place));
         let notice = match value.text(*dtype) {
             None => Notice::error("output.null", format!("A null cannot go in {column}.")).hint("Fill the nulls in."),
-            Some(_) if *holds == Holds::Bytes => {
+            Some(_) if self.columns[place].holds == Holds::Bytes => {
                 Notice::error("output.type_differs", format!("Rowloom cannot write {column}."))
                     .hint("Drop the column with Manage Columns.")
             }
-            Some(text) => Notice::error(
-                "output.type_differs",
-                format!("The {dtype} {} would not stay as it is in {column}.", quoted(&text)),
-            )
-            .example(&text)
-            .hint(format!("Round or convert the values, change the column's type in the database, {RECREATE}.")),
+            Some(text) => self.changed(place, &text, "not stay as it is"),
         };
         notice.column(name)
     }
 
-    /// Touches only the rows that differ.
-    fn merge(&self, incoming: &str) -> Result<Vec<Notice>> {
-        let (server, flavour, table, key) = (self.server(), self.server().flavour(), &self.table, self.key());
-        let is_mysql = flavour == Flavour::Mysql;
-        let each = |columns: &[&TargetColumn], between, form: &dyn Fn(String, &TargetColumn) -> String| {
-            Vec::from_iter(columns.iter().map(|column| form(flavour.name(&column.name), column))).join(between)
-        };
-        if !is_mysql {
-            // PostgreSQL never gathers a temporary table's statistics by itself.
-            server.execute(&format!("ANALYZE {incoming} ({})", each(&key, ", ", &|name, _| name)))?;
-        }
-        let (keys, has_key) =
-            (each(&key, ", ", &|name, _| name), each(&key, " AND ", &|name, _| name + " IS NOT NULL"));
-        for side in [table, incoming] {
-            let repeats = format!(
-                "SELECT concat_ws(', ', {keys}) FROM {side} WHERE {has_key} GROUP BY {keys} HAVING count(*) > 1 LIMIT 1"
-            );
-            if let Some(row) = server.rows(&repeats, &[])?.first() {
-                return Err(self.request.repeated_key(&row[0]));
-            }
-        }
+    fn changed(&self, place: usize, text: &str, fate: &str) -> Box<Notice> {
+        let Field { name, dtype } = &self.fields[place];
+        let message = format!("The {dtype} {} would {fate} in {}.", quoted(text), self.described(place));
+        Notice::error("output.type_differs", message)
+            .column(name)
+            .example(text)
+            .hint(format!("Round or convert the values, change the column's type in the database, {RECREATE}."))
+    }
 
-        // A key that the server matches loosely, as in letter case, takes the input's spelling.
-        let is_set =
-            |column: &&TargetColumn| column.compares_loosely() || key.iter().all(|key| key.name != column.name);
-        let set = Vec::from_iter(self.columns.iter().filter(is_set));
-        let differs = each(&set, " OR ", &|name, column| match (is_mysql, column.compares_loosely()) {
-            (true, true) => format!("NOT (CAST(o.{name} AS BINARY) <=> CAST(n.{name} AS BINARY))"),
-            (true, false) => format!("NOT (o.{name} <=> n.{name})"),
-            (false, true) => format!(r#"o.{name}::text COLLATE "C" IS DISTINCT FROM n.{name}::text COLLATE "C""#),
-            (false, false) => format!("o.{name} IS DISTINCT FROM n.{name}"),
-        });
-        let same_key = each(&key, " AND ", &|name, _| format!("o.{name} = n.{name}"));
-        let all = flavour.list(self.columns.iter().map(|column| &column.name));
-        let [delete, update, add] = if is_mysql {
-            let set = each(&set, ", ", &|name, _| format!("o.{name} = n.{name}"));
-            [
-                vec![format!(
-                    "DELETE o FROM {table} o LEFT JOIN {incoming} n ON {same_key} WHERE n.{} IS NULL",
-                    flavour.name(&key[0].name)
-                )],
-                vec![format!("UPDATE {table} o JOIN {incoming} n ON {same_key} SET {set} WHERE {differs}")],
-                // Only the incoming rows are sure to have an index, so those that match are taken out first.
-                vec![
-                    format!("DELETE n FROM {incoming} n JOIN {table} o ON {same_key}"),
-                    format!("INSERT INTO {table} ({all}) SELECT {all} FROM {incoming}"),
-                ],
-            ]
-        } else {
-            let set = each(&set, ", ", &|name, _| format!("{name} = n.{name}"));
-            [
-                format!("DELETE FROM {table} o WHERE NOT EXISTS (SELECT FROM {incoming} n WHERE {same_key})"),
-                format!("UPDATE {table} o SET {set} FROM {incoming} n WHERE {same_key} AND ({differs})"),
-                format!(
-                    "INSERT INTO {table} ({all}) OVERRIDING SYSTEM VALUE SELECT {all} FROM {incoming} n \
-                     WHERE NOT EXISTS (SELECT FROM {table} o WHERE {same_key})"
-                ),
-            ]
-            .map(|sql| vec![sql])
-        };
-        let steps = [
-            (self.request.deletes_missing, RowChange::Deleted, delete),
-            (!set.is_empty(), RowChange::Updated, update),
-            (true, RowChange::Added, add),
-        ];
-        let mut notices = Vec::new();
-        for (_, change, statements) in steps.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
-            notices.extend(change.counted(statements.iter().try_fold(0, |_, sql| server.execute(sql))?));
+    fn merge(&self, incoming: &str, incoming_rows: u64) -> Result<Vec<Notice>> {
+        let (server, key) = (self.server(), self.key());
+        if server.flavour() == Flavour::Postgres {
+            // It never gathers a temporary table's statistics by itself.
+            let key = server.flavour().list(key.iter().map(|column| &column.name));
+            server.execute(&format!("ANALYZE {incoming} ({key})"))?;
         }
-        Ok(notices)
+        let columns = self.columns.iter().map(|column| MergedColumn {
+            name: &column.name,
+            is_key: key.iter().any(|key| key.name == column.name),
+            compares_loosely: column.compares_loosely(),
+            collation: None,
+        });
+        let (request, table, cascades_to) = (&self.request, &self.table, &self.handling.cascades_to);
+        Merge { session: server, request, table, incoming, incoming_rows, columns: columns.collect(), cascades_to }
+            .run()
+    }
+
+    fn add_all(&self, incoming: &str, incoming_rows: u64) -> Result<()> {
+        let all = self.server().flavour().list(self.columns.iter().map(|column| &column.name));
+        let add = format!("INSERT INTO {} ({all}) OVERRIDING SYSTEM VALUE SELECT {all} FROM {incoming}", self.table);
+        self.require_taken(self.server().execute(&add)?, incoming_rows)
     }
 }
 
@@ -241,28 +229,30 @@ impl Writer for TableFiller {
             }
         }
         Ok(Box::new(move || {
+            for (place, cells) in cells.iter().enumerate() {
+                if self.columns[place].needs_round_trip(self.fields[place].dtype) {
+                    self.require_unchanged(place, cells)?;
+                }
+            }
             self.empty()?;
             let receiver = self.incoming.as_ref().unwrap_or(&self.table);
             let taken = if count == 0 { 0 } else { self.server().load(receiver, &self.columns, rows)? };
             self.loaded.fetch_add(taken, Ordering::Relaxed);
-            if taken == count as u64 {
-                return Ok(());
-            }
-            let message =
-                format!("Table {} took {taken} of {}.", quoted(&self.request.name), counted(count as u64, "row"));
-            Err(Notice::error("output.rows_skipped", message).hint("Nothing was changed. Check the table's triggers."))
+            self.require_taken(taken, count as u64)
         }))
     }
 
     fn finish(&self) -> Result<Vec<Notice>> {
         self.empty()?;
+        let loaded = self.loaded.load(Ordering::Relaxed);
         let mut notices = match &self.incoming {
-            Some(incoming) => self.merge(incoming)?,
-            None if self.request.keeps_rows => {
-                Vec::from_iter(RowChange::Added.counted(self.loaded.load(Ordering::Relaxed)))
+            Some(incoming) if !self.request.key.is_empty() => self.merge(incoming, loaded)?,
+            incoming => {
+                incoming.iter().try_for_each(|incoming| self.add_all(incoming, loaded))?;
+                Vec::from_iter(RowChange::Added.counted(loaded).filter(|_| self.request.keeps_rows))
             }
-            None => Vec::new(),
         };
+        notices.extend(self.server().advance_sequences(&self.table, &self.columns)?);
         if !self.unfilled.is_empty() {
             let message = format!(
                 "The input has no {}, so new rows take the table's defaults there.",

@@ -24,19 +24,26 @@ fn open(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-/// Undoes what a killed writer left half done, which a read-only connection cannot. Then gives the stamp of the log
-/// beside the file, where the latest changes may lie.
-pub fn settle_database(path: &Path) -> Option<Stamp> {
-    let beside =
-        |suffix: &str| Stamp::of(format!("{}-{suffix}", path.display()).as_ref()).ok().filter(|stamp| stamp.size > 0);
-    if beside("journal").is_some() {
-        // If this fails, reading the database says why.
-        _ = open(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|connection| {
-            connection.busy_timeout(Duration::ZERO)?;
-            connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
-        });
+fn beside(path: &Path, suffix: &str) -> Option<Stamp> {
+    Stamp::of(format!("{}-{suffix}", path.display()).as_ref()).ok().filter(|stamp| stamp.size > 0)
+}
+
+/// Undoes what a writer that was killed or ran out of disk left half done. SQLite does so when the file is next read.
+fn recover(path: &Path) -> rusqlite::Result<()> {
+    if beside(path, "journal").is_none() {
+        return Ok(());
     }
-    beside("wal").inspect(Stamp::wait_until_distinct)
+    let connection = open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    connection.busy_timeout(Duration::ZERO)?;
+    connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))
+}
+
+/// Recovers a database, which a read-only connection cannot. Then gives the stamp of the log beside the file, where the
+/// latest changes may lie.
+pub fn settle_database(path: &Path) -> Option<Stamp> {
+    // If this fails, reading the database says why.
+    _ = recover(path);
+    beside(path, "wal").inspect(Stamp::wait_until_distinct)
 }
 
 fn identifier(name: &str) -> String {

@@ -61,7 +61,9 @@ fn prepare<'a>(connection: &'a Connection, query: &SqlText) -> Result<Statement<
     }
     for (place, text) in template.values.iter().enumerate() {
         let (value, dtype) = query::typed(text);
-        let bound = Declared::of(dtype).binder(dtype)(&value).unwrap_or_else(|| text.clone().into());
+        let is_empty_text = text.is_empty() && template.is_text_operand(place);
+        let bound =
+            Declared::of(dtype).binder(dtype)(&value).filter(|_| !is_empty_text).unwrap_or_else(|| text.clone().into());
         statement.raw_bind_parameter(place + 1, bound).map_err(query::refused)?;
     }
     Ok(statement)

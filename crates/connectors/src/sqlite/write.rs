@@ -1,25 +1,33 @@
 //! Writing tables in one transaction, which is committed only when the whole run has succeeded.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use polars::prelude::Column;
-use rowloom_plan::{DataType, Field, Notice, Result, RowChange, TableWrite, WriteRequest, counted, quoted};
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rowloom_plan::{DataType, Field, Notice, Result, TableWrite, WriteRequest, counted, quoted};
+use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
 use super::column::Declared;
-use super::{columns_of, identifier, open};
+use super::{columns_of, identifier, open, recover};
+use crate::database::merge::{Merge, MergedColumn, require_empty, rows_skipped};
+use crate::database::{Flavour, Session};
 use crate::{Cells, Step, Writer};
 
 /// Dropping it undoes all that was not committed.
 pub struct Database {
+    path: PathBuf,
     name: String,
-    /// Until it is committed.
-    connection: Mutex<Option<Connection>>,
+    /// Or why the transaction has ended.
+    connection: Mutex<Result<Connection>>,
     /// Rows whose foreign keys were broken already.
-    orphans_before: i64,
+    orphans_before: Orphans,
 }
+
+/// For each table whose foreign keys can be checked, the rows that refer to nothing.
+type Orphans = HashMap<String, Option<i64>>;
 
 struct TableFiller {
     database: Arc<Database>,
@@ -28,40 +36,84 @@ struct TableFiller {
     declared: Vec<Declared>,
     /// Where the rows go: the table itself, or a temporary one if they are to be matched by key.
     receiver: String,
+    /// A view's triggers take its rows, and SQLite does not count them.
+    is_view: bool,
+    received: AtomicU64,
 }
 
-fn failure(name: &str, fault: rusqlite::Error) -> Box<Notice> {
+fn failure(name: &str, fault: &rusqlite::Error) -> Box<Notice> {
+    let check = match fault.sqlite_error_code() {
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "that the disk has room",
+        _ => "the table's constraints, and that no other program is holding the database",
+    };
     Notice::error("output.sqlite", format!("Cannot write {}: {fault}.", quoted(name)))
-        .hint("Nothing was changed. Check the table's constraints, and that no other program is holding the database.")
+        .hint(format!("Nothing was changed. Check {check}."))
 }
 
-fn count_orphans(connection: &Connection) -> i64 {
-    // It fails on a key that names no unique column, which SQLite cannot enforce either.
-    connection.query_row("SELECT count(*) FROM pragma_foreign_key_check", [], |row| row.get(0)).unwrap_or(0)
+fn count_orphans(connection: &Connection) -> rusqlite::Result<Orphans> {
+    let count = |table: String| {
+        let sql = "SELECT count(*) FROM pragma_foreign_key_check(?1, 'main')";
+        match connection.query_row(sql, [&table], |row| row.get(0)) {
+            // A key names no unique column, so SQLite cannot enforce it either.
+            Err(fault) if fault.sqlite_error_code() == Some(ErrorCode::Unknown) => Ok((table, None)),
+            counted => Ok((table, Some(counted?))),
+        }
+    };
+    let sql = "SELECT DISTINCT name FROM sqlite_schema, pragma_foreign_key_list(name, 'main') WHERE type = 'table'";
+    connection.prepare(sql)?.query_map([], |row| count(row.get(0)?))?.collect()
 }
 
 impl Database {
     pub fn begin(path: &Path, name: &str) -> Result<Arc<Self>> {
         // Foreign keys are checked at the end instead, so that replacing rows never deletes those of other tables.
         let begun = open(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|connection| {
-            connection.execute_batch("PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE").map(|()| connection)
+            connection.execute_batch("PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE")?;
+            Ok((count_orphans(&connection)?, connection))
         });
-        let connection = begun.map_err(|fault| failure(name, fault))?;
+        let (orphans_before, connection) = begun.map_err(|fault| failure(name, &fault))?;
         Ok(Arc::new(Self {
-            name: name.to_owned(),
-            orphans_before: count_orphans(&connection),
-            connection: Mutex::new(Some(connection)),
+            path: path.into(),
+            name: name.into(),
+            orphans_before,
+            connection: Mutex::new(Ok(connection)),
         }))
     }
 
+    /// A fault ends the transaction at once. SQLite may have ended it already, and would then commit each later statement.
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let connection = self.connection.lock();
-        work(connection.as_ref().ok_or_else(|| Notice::internal("a database was used after its commit"))?)
-            .map_err(|fault| failure(&self.name, fault))
+        let mut connection = self.connection.lock();
+        let done = work(connection.as_ref().map_err(Clone::clone)?);
+        done.map_err(|fault| {
+            let notice = failure(&self.name, &fault);
+            *connection = Err(notice.clone());
+            match recover(&self.path) {
+                // Another program holds the file, and has recovered it first.
+                Err(fault) if fault.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) => notice.hint(format!(
+                    "The old rows come back when it is next opened. Until then, keep {} beside it.",
+                    quoted(&format!("{}-journal", self.name))
+                )),
+                _ => notice,
+            }
+        })
     }
 
     pub fn check(&self) -> Result<()> {
-        let orphans = self.with(|connection| Ok(count_orphans(connection)))? - self.orphans_before;
+        let mut orphans = 0;
+        for (table, now) in self.with(count_orphans)? {
+            match (self.orphans_before.get(&table).copied().unwrap_or(Some(0)), now) {
+                (Some(before), Some(now)) => orphans += (now - before).max(0),
+                (Some(_), None) => {
+                    let message = format!(
+                        "In {}, a table would be made anew, without the key that {} refers to.",
+                        quoted(&self.name),
+                        quoted(&table)
+                    );
+                    return Err(Notice::error("output.foreign_key", message)
+                        .hint("Nothing was changed. Give the input that table's columns, or use sync."));
+                }
+                (None, _) => {}
+            }
+        }
         if orphans > 0 {
             let message = format!(
                 "In {}, the foreign keys of {} would refer to nothing.",
@@ -76,13 +128,15 @@ impl Database {
 
     pub fn commit(&self) -> Result<()> {
         self.with(|connection| connection.execute_batch("COMMIT"))?;
-        *self.connection.lock() = None;
+        *self.connection.lock() = Err(Notice::internal("a database was used after its commit"));
         Ok(())
     }
 
     pub fn add_table(self: &Arc<Self>, request: &WriteRequest, fields: &[Field]) -> Result<Arc<dyn Writer>> {
         let request = request.table.clone().ok_or_else(|| Notice::internal("an Output to a database has no table"))?;
-        self.with(|connection| make_ready(connection, &request, fields))?;
+        if let Some(deleted) = self.with(|connection| make_ready(connection, &request, fields))? {
+            require_empty(&**self, &target(&request), &request.name, deleted as u64)?;
+        }
         let mut existing = self.with(|connection| columns_of(connection, &request.name))?;
         let declared = |field: &Field| {
             let place = existing.iter().position(|(name, _)| name.eq_ignore_ascii_case(&field.name));
@@ -106,7 +160,50 @@ impl Database {
             self.with(|connection| connection.execute(&create, []))?;
             receiver = incoming;
         }
-        Ok(Arc::new(TableFiller { database: self.clone(), request, fields: fields.to_vec(), declared, receiver }))
+        let view = "SELECT name FROM sqlite_schema WHERE type = 'view' AND name = ?1 COLLATE NOCASE";
+        Ok(Arc::new(TableFiller {
+            database: self.clone(),
+            is_view: !self.rows(view, &[&request.name])?.is_empty(),
+            request,
+            fields: fields.to_vec(),
+            declared,
+            receiver,
+            received: AtomicU64::new(0),
+        }))
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        // Closing it rolls back, which a full disk can cut short.
+        if std::mem::replace(self.connection.get_mut(), Err(Notice::cancelled())).is_ok() {
+            _ = recover(&self.path);
+        }
+    }
+}
+
+impl Session for Database {
+    fn flavour(&self) -> Flavour {
+        Flavour::Sqlite
+    }
+
+    fn attempt(&self, sql: &str) -> Result<Result<u64>> {
+        self.with(|connection| match connection.execute(sql, []) {
+            Err(fault)
+                if fault.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) && !connection.is_autocommit() =>
+            {
+                Ok(Err(failure(&self.name, &fault)))
+            }
+            done => Ok(Ok(done? as u64)),
+        })
+    }
+
+    fn rows(&self, sql: &str, values: &[&str]) -> Result<Vec<Vec<String>>> {
+        self.with(|connection| {
+            let mut query = connection.prepare(sql)?;
+            let width = query.column_count();
+            query.query_map(params_from_iter(values), |row| (0..width).map(|place| row.get(place)).collect())?.collect()
+        })
     }
 }
 
@@ -122,8 +219,9 @@ fn field_list(fields: &[Field]) -> String {
     listed(fields.iter().map(|field| identifier(&field.name)), ", ")
 }
 
-/// A table that is replaced keeps its indexes and constraints, if its columns still suit the rows.
-fn make_ready(connection: &Connection, request: &TableWrite, fields: &[Field]) -> rusqlite::Result<()> {
+/// A table that is replaced keeps its indexes and constraints, if its columns still suit the rows. Then this gives
+/// the number of rows that it deleted.
+fn make_ready(connection: &Connection, request: &TableWrite, fields: &[Field]) -> rusqlite::Result<Option<usize>> {
     let (table, existing) = (target(request), columns_of(connection, &request.name)?);
     let suits = |field: &Field| {
         let takes = |declared: &Declared| match field.dtype {
@@ -133,14 +231,14 @@ fn make_ready(connection: &Connection, request: &TableWrite, fields: &[Field]) -
         existing.iter().any(|(name, declared)| *name == field.name && takes(declared))
     };
     if request.keeps_rows && !existing.is_empty() {
-        return Ok(());
+        return Ok(None);
     } else if existing.len() == fields.len() && fields.iter().all(suits) {
-        return connection.execute(&format!("DELETE FROM {table}"), []).map(drop);
+        return connection.execute(&format!("DELETE FROM {table}"), []).map(Some);
     }
     let columns =
         fields.iter().map(|field| format!("{} {}", identifier(&field.name), Declared::of(field.dtype).as_str()));
     connection.execute(&format!("DROP TABLE IF EXISTS {table}"), [])?;
-    connection.execute(&format!("CREATE TABLE {table} ({})", listed(columns, ", ")), []).map(drop)
+    connection.execute(&format!("CREATE TABLE {table} ({})", listed(columns, ", ")), []).map(|_| None)
 }
 
 impl TableFiller {
@@ -153,6 +251,7 @@ impl TableFiller {
         let sql = format!("INSERT OR ABORT INTO {} ({}) VALUES ({marks})", self.receiver, field_list(&self.fields));
         self.database.with(|connection| {
             let mut insert = connection.prepare(&sql)?;
+            let (sent, mut taken) = (columns[0].rows() as u64, 0);
             for row in 0..columns[0].rows() {
                 for (place, (cells, bind)) in columns.iter().zip(&binders).enumerate() {
                     let value = cells.get(row);
@@ -161,9 +260,14 @@ impl TableFiller {
                     };
                     insert.raw_bind_parameter(place + 1, bound)?;
                 }
-                insert.raw_execute()?;
+                taken += insert.raw_execute()? as u64;
             }
-            Ok(Ok(()))
+            self.received.fetch_add(sent, Ordering::Relaxed);
+            Ok(if taken == sent || self.is_view {
+                Ok(())
+            } else {
+                Err(rows_skipped(&self.request.name, "took", taken, sent))
+            })
         })?
     }
 
@@ -178,47 +282,32 @@ impl TableFiller {
         .hint("Give the column the type Text, here and in the table, or round its values.")
     }
 
-    /// Touches only the rows that differ.
-    fn merge(&self, connection: &Connection) -> rusqlite::Result<Result<Vec<Notice>>> {
-        let (TableWrite { key, deletes_missing, .. }, table, incoming) =
-            (&self.request, target(&self.request), &self.receiver);
-        let each = |names: &[String], form: &dyn Fn(String) -> String, between| {
-            listed(names.iter().map(|name| form(identifier(name))), between)
+    fn merge(&self) -> Result<Vec<Notice>> {
+        let collations: Vec<Option<String>> = self.database.with(|connection| {
+            // SQLite does not tell those of a view.
+            let collation = |field: &Field| {
+                let (_, collation, ..) =
+                    connection.column_metadata(Some("main"), &*self.request.name, &*field.name).ok()?;
+                Some(collation?.to_string_lossy().into_owned()).filter(|name| !name.eq_ignore_ascii_case("BINARY"))
+            };
+            Ok(self.fields.iter().map(collation).collect())
+        })?;
+        let columns = self.fields.iter().zip(&collations).map(|(field, collation)| MergedColumn {
+            name: &field.name,
+            is_key: self.request.key.contains(&field.name),
+            compares_loosely: collation.is_some(),
+            collation: collation.as_deref(),
+        });
+        let merge = Merge {
+            session: &*self.database,
+            request: &self.request,
+            table: &target(&self.request),
+            incoming: &self.receiver,
+            incoming_rows: self.received.load(Ordering::Relaxed),
+            columns: columns.collect(),
+            cascades_to: &[],
         };
-        let (keys, all) = (each(key, &|name| name, ", "), field_list(&self.fields));
-        let has_key = each(key, &|name| format!("{name} IS NOT NULL"), " AND ");
-        for side in [&table, incoming] {
-            let example = each(key, &|name| name, " || ', ' || ");
-            let repeats =
-                format!("SELECT '' || {example} FROM {side} WHERE {has_key} GROUP BY {keys} HAVING count(*) > 1");
-            if let Some(example) = connection.query_row(&repeats, [], |row| row.get::<_, String>(0)).optional()? {
-                return Ok(Err(self.request.repeated_key(&example)));
-            }
-        }
-        let others: Vec<String> =
-            self.fields.iter().map(|field| field.name.clone()).filter(|name| !key.contains(name)).collect();
-        let same_key = each(key, &|name| format!("old.{name} = new.{name}"), " AND ");
-        let delete =
-            format!("DELETE FROM {table} WHERE NOT ({has_key}) OR ({keys}) NOT IN (SELECT {keys} FROM {incoming})");
-        let update = format!(
-            "UPDATE OR ABORT {table} AS old SET {} FROM {incoming} AS new WHERE {same_key} AND ({})",
-            each(&others, &|name| format!("{name} = new.{name}"), ", "),
-            each(&others, &|name| format!("old.{name} IS NOT new.{name} COLLATE BINARY"), " OR "),
-        );
-        let matched = format!("SELECT new._rowid_ FROM {table} AS old JOIN {incoming} AS new ON {same_key}");
-        let add = format!(
-            "INSERT OR ABORT INTO {table} ({all}) SELECT {all} FROM {incoming} WHERE _rowid_ NOT IN ({matched})"
-        );
-        let steps = [
-            (*deletes_missing, RowChange::Deleted, delete),
-            (!others.is_empty(), RowChange::Updated, update),
-            (true, RowChange::Added, add),
-        ];
-        let mut notices = Vec::new();
-        for (_, change, sql) in steps.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
-            notices.extend(change.counted(connection.execute(&sql, [])? as u64));
-        }
-        Ok(Ok(notices))
+        merge.run()
     }
 }
 
@@ -229,10 +318,6 @@ impl Writer for TableFiller {
     }
 
     fn finish(&self) -> Result<Vec<Notice>> {
-        if self.request.key.is_empty() {
-            Ok(Vec::new())
-        } else {
-            self.database.with(|connection| self.merge(connection))?
-        }
+        if self.request.key.is_empty() { Ok(Vec::new()) } else { self.merge() }
     }
 }

@@ -6,16 +6,31 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
 use crate::desk::{Desk, repository};
-use crate::scratch_database::running;
+use crate::scratch_database::on_servers;
 
 const DIAGNOSES: [&str; 4] = ["join.null_keys", "join.repeats", "unique.disagreement", "union.forced_by"];
 
 #[derive(Clone)]
 pub struct Case {
     pub name: String,
-    pub database: Option<&'static str>,
+    /// The server to run it on.
+    database: Option<&'static str>,
     /// Each step's heading, and the lines below it.
     steps: Vec<(String, Vec<String>)>,
+}
+
+impl Case {
+    /// What its first step names, if that is a database: `postgres`, `mysql`, or nothing for both.
+    fn needs(&self) -> Option<&str> {
+        self.steps[0].0.strip_prefix("database").map(str::trim)
+    }
+
+    /// The case on one kind of server, if it is for that.
+    fn on(&self, kind: &'static str) -> Option<Self> {
+        let family = if ["postgres", "pgbouncer"].contains(&kind) { "postgres" } else { "mysql" };
+        let is_for_it = ["", family].contains(&self.needs()?);
+        is_for_it.then(|| Self { name: self.name.clone(), database: Some(kind), steps: self.steps[1..].to_vec() })
+    }
 }
 
 fn all() -> Vec<Case> {
@@ -39,27 +54,20 @@ fn all() -> Vec<Case> {
             }
         }
     }
-    // A case that starts with a database runs once on each server that it names, or on all.
-    let on_servers = |case: Case| match case.steps[0].0.strip_prefix("database") {
-        None => vec![case],
-        Some(named) => {
-            let on = |kind| Case {
-                name: format!("{} ({kind})", case.name),
-                database: Some(kind),
-                steps: case.steps[1..].to_vec(),
-            };
-            running().filter(|kind| named.is_empty() || named.trim() == *kind).map(on).collect()
-        }
-    };
-    cases.into_iter().flat_map(on_servers).collect()
+    cases
 }
 
 /// Those with the words of `CASE` in their names.
-pub fn chosen() -> Vec<Case> {
+fn named() -> Vec<Case> {
     let wanted = std::env::var("CASE").unwrap_or_default();
     let cases: Vec<Case> = all().into_iter().filter(|case| case.name.contains(&wanted)).collect();
     assert!(!cases.is_empty(), "no case has {wanted:?} in its name");
     cases
+}
+
+/// Those of [`named`] that need no database server.
+pub fn chosen() -> Vec<Case> {
+    named().into_iter().filter(|case| case.needs().is_none()).collect()
 }
 
 pub fn holding(cases: &[Case], holds: impl Fn(&Case) -> Result<(), String> + Sync) {
@@ -75,13 +83,30 @@ fn every_case_holds() {
     holding(&chosen(), |case| run(case, None));
 }
 
-/// Taking a setting away must break some case, or else nothing shows that the setting works.
+on_servers!(every_case_of_a_database_holds);
+fn every_case_of_a_database_holds(kind: &'static str) {
+    holding(&Vec::from_iter(named().iter().filter_map(|case| case.on(kind))), |case| run(case, None));
+}
+
 #[test]
 fn every_setting_changes_the_result_of_a_case() {
-    let (cases, mut settings) = (all(), Vec::new());
-    for node in
-        rowloom_nodes::CATALOGUE.iter().filter(|node| running().count() > 0 || !node.name.starts_with("database"))
-    {
+    let cases = Vec::from_iter(all().into_iter().filter(|case| case.needs().is_none()));
+    // Its effect comes days later, so `clean_deletes_only_outputs_that_expired_and_are_unchanged` shows it instead.
+    assert_eq!(
+        unshown_settings(&cases, false),
+        [Setting { node: "output", name: "lifecycle_days".into(), inner: None }]
+    );
+}
+
+on_servers!(every_setting_of_a_database_node_changes_a_case: on_postgres);
+fn every_setting_of_a_database_node_changes_a_case(kind: &'static str) {
+    assert_eq!(unshown_settings(&Vec::from_iter(all().iter().filter_map(|case| case.on(kind))), true), []);
+}
+
+/// Taking a setting away must break some case, or else nothing shows that the setting works.
+fn unshown_settings(cases: &[Case], of_databases: bool) -> Vec<Setting> {
+    let mut settings = Vec::new();
+    for node in rowloom_nodes::CATALOGUE.iter().filter(|node| node.name.starts_with("database") == of_databases) {
         for (name, setting) in node.info().schema["properties"].as_object().unwrap() {
             let inner = setting["items"]["properties"]
                 .as_object()
@@ -101,9 +126,7 @@ fn every_setting_changes_the_result_of_a_case() {
         };
         cases.iter().filter(|case| case.steps.iter().any(sets_it)).any(|case| run(case, Some(setting)).is_err())
     };
-    let unshown: Vec<&Setting> = settings.par_iter().filter(|setting| !is_shown(setting)).collect();
-    // Its effect comes days later, so `clean_deletes_only_outputs_that_expired_and_are_unchanged` shows it instead.
-    assert_eq!(unshown, [&Setting { node: "output", name: "lifecycle_days".into(), inner: None }]);
+    settings.into_par_iter().filter(|setting| !is_shown(setting)).collect()
 }
 
 #[derive(Debug, PartialEq)]

@@ -287,9 +287,10 @@ fn random_workflows_match_the_model() {
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn random_workflows_match_the_model_on_spark() {
     let cases = std::env::var("FUZZ_CASES").map_or(6, |cases| cases.parse().unwrap());
-    spark().into_iter().for_each(|remote| try_random_workflows(cases, Placement::Spark(remote)));
+    try_random_workflows(cases, Placement::Spark(spark()));
 }
 
 fn matches_the_model(

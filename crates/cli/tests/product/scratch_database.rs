@@ -1,49 +1,76 @@
 //! A database of its own for one test, on a server that `tests/databases` has started.
 
-use std::sync::RwLock;
-
 use mysql_async::prelude::Queryable;
+use parking_lot::RwLock;
 use tokio_postgres::{NoTls, SimpleQueryMessage};
 use url::Url;
 
-pub const KINDS: [&str; 2] = ["postgres", "mysql"];
+/// Makes a test of a function for each kind of server, or for those named. `tests/run` includes the tests whose server
+/// is running, by these names, and the others show as ignored.
+macro_rules! on_servers {
+    ($test:ident) => {
+        crate::scratch_database::on_servers!($test: on_postgres, on_pgbouncer, on_mariadb, on_mysql);
+    };
+    ($test:ident: $($on_kind:ident),+) => {
+        mod $test {
+            $(
+                #[test]
+                #[ignore = "needs that server, which tests/databases starts"]
+                fn $on_kind() {
+                    super::$test(&stringify!($on_kind)["on_".len()..]);
+                }
+            )+
+        }
+    };
+}
+pub(crate) use on_servers;
 
 /// Held for writing by a test that changes a setting of the whole server, and for reading by every other call.
 pub static ALONE: RwLock<()> = RwLock::new(());
 
-pub fn server_of(kind: &str) -> Option<Url> {
-    Some(std::env::var(format!("ROWLOOM_TEST_{}", kind.to_uppercase())).ok()?.parse().unwrap())
-}
-
-/// The kinds whose servers are running.
-pub fn running() -> impl Iterator<Item = &'static str> {
-    KINDS.into_iter().filter(|kind| server_of(kind).is_some())
+/// With its administrator as the user.
+pub fn server_of(kind: &str) -> Url {
+    let variable = format!("ROWLOOM_TEST_{}", kind.to_uppercase());
+    std::env::var(&variable).unwrap_or_else(|_| panic!("{variable} is not set: use tests/databases")).parse().unwrap()
 }
 
 pub struct ScratchDatabase {
+    /// Its user has every right there, and none elsewhere.
     pub url: Url,
 }
 
 impl ScratchDatabase {
     /// For PostgreSQL it is a user with a schema, which is far quicker to make than a database.
     pub fn new(kind: &str) -> Self {
-        let (mut url, name) = (server_of(kind).unwrap(), format!("t{}", uuid::Uuid::new_v4().simple()));
-        let server = Self { url: url.clone() };
-        if kind == "postgres" {
-            let password = url.password().unwrap();
-            server
-                .ask(&format!("CREATE USER {name} PASSWORD '{password}'; CREATE SCHEMA AUTHORIZATION {name}"))
-                .unwrap();
-            url.set_username(&name).unwrap();
+        let (mut url, name) = (server_of(kind), format!("t{}", &uuid::Uuid::new_v4().simple().to_string()[..20]));
+        let (server, password) = (Self { url: url.clone() }, url.password().unwrap().to_owned());
+        url.set_username(&name).unwrap();
+        let making = if url.scheme() == "postgres" {
+            format!("CREATE USER {name} PASSWORD '{password}'; CREATE SCHEMA AUTHORIZATION {name}")
         } else {
-            server.ask(&format!("CREATE DATABASE {name}")).unwrap();
             url.set_path(&name);
-        }
+            format!(
+                "CREATE DATABASE {name}; CREATE USER {name} IDENTIFIED BY '{password}'; GRANT ALL ON {name}.* TO {name}"
+            )
+        };
+        server.ask(&making).unwrap();
         Self { url }
+    }
+
+    /// Runs statements as the administrator, even while the server is held [`ALONE`]. `$me` stands for this database's user, and for its name.
+    pub fn administer(&self, sql: &str) -> String {
+        let mut url = self.url.clone();
+        url.set_username("tester").unwrap();
+        Self { url }.ask_at_once(&sql.replace("$me", self.url.username())).unwrap()
     }
 
     /// Runs statements with none of Rowloom's code. Gives the rows as the server spells them, with `|` between cells.
     pub fn ask(&self, sql: &str) -> Result<String, String> {
+        let _shared = ALONE.read_recursive();
+        self.ask_at_once(sql)
+    }
+
+    fn ask_at_once(&self, sql: &str) -> Result<String, String> {
         let line = |cells: Vec<Option<String>>| {
             Vec::from_iter(cells.into_iter().map(|cell| cell.unwrap_or("∅".into()))).join("|") + "\n"
         };

@@ -77,7 +77,7 @@ fn exported(runner: &Runner, desk: &mut Desk, words: &[&str], lines: &[String]) 
 }
 
 fn of_no_database(wanted: impl Fn(&str) -> bool) -> Vec<Case> {
-    chosen().into_iter().filter(|case| case.database.is_none() && wanted(&case.name)).collect()
+    chosen().into_iter().filter(|case| wanted(&case.name)).collect()
 }
 
 /// Those of the other files only read or write, which this computer does whatever the engine.
@@ -86,21 +86,24 @@ fn computes(name: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs DuckDB: see tests/engines/install"]
 fn every_case_holds_as_duckdb_sql() {
-    let Some(runner) = Runner::start("duckdb") else { return };
+    let runner = Runner::start("duckdb");
     hold_on("duckdb", &of_no_database(|_| true), |desk, words, lines| exported(&runner, desk, words, lines));
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn every_case_holds_as_spark_sql() {
-    let Some(runner) = Runner::start("spark") else { return };
+    let runner = Runner::start("spark");
     hold_on("spark-sql", &of_no_database(computes), |desk, words, lines| exported(&runner, desk, words, lines));
 }
 
 /// With the same counts, the same bytes written, and the same notices but for one diagnosis.
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn every_case_holds_on_spark() {
-    let Some(remote) = spark() else { return };
+    let remote = spark();
     let only_reads = |name: &str| ["source", "typing"].iter().any(|file| name.starts_with(file));
     hold_on("spark", &of_no_database(|name| !only_reads(name)), |desk, words, lines| {
         let lines = Vec::from_iter(lines.iter().filter(|line| !line.contains("union.forced_by")).cloned());
@@ -111,8 +114,9 @@ fn every_case_holds_on_spark() {
 
 /// Given addresses, the cluster reads and types even small files by itself.
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn files_that_spark_reads_give_the_same_tables() {
-    let Some(remote) = spark() else { return };
+    let remote = spark();
     let reads = |name: &str| ["source", "typing", "overrides", "parquet"].iter().any(|file| name.starts_with(file));
     hold_on("spark-reading", &of_no_database(reads), |desk, words, lines| {
         let Some(arguments) = shown(desk, words) else { return check(desk, words, lines, &[]) };

@@ -12,11 +12,11 @@ use crate::desk::{Called, Desk, eventually};
 use crate::engines::{Runner, spark};
 
 /// With the cluster as the connection `big`, which the workflow names.
-fn desk() -> Option<Desk> {
+fn desk() -> Desk {
     let mut desk = Desk::new();
-    desk.connections.push(("big".into(), spark()?));
+    desk.connections.push(("big".into(), spark()));
     desk.flow["cluster"] = json!("big");
-    Some(desk)
+    desk
 }
 
 fn address(desk: &Desk, name: &str) -> String {
@@ -40,8 +40,9 @@ fn long_file(last: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn the_last_row_of_a_long_file_settles_its_types_and_a_run_writes_the_same_bytes() {
-    let Some(mut desk) = desk() else { return };
+    let mut desk = desk();
     desk.flow["totals"] = json!(["units"]);
     for last in ["7,1,2026-03-05,,plain\n\n8,2\n", "007,1.25,25/03/2026 10:00,true,\"two\nlines\"\n"] {
         desk.write("a.csv", long_file(last));
@@ -64,8 +65,9 @@ fn the_last_row_of_a_long_file_settles_its_types_and_a_run_writes_the_same_bytes
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn a_run_checks_the_guessed_type_of_a_column_that_it_does_not_read() {
-    let Some(mut desk) = desk() else { return };
+    let mut desk = desk();
     desk.write("a.csv", long_file("1,2,2026-03-05 10:00,,late\n"));
     desk.node("ids", "sql", &["a"], json!({"query": "SELECT id FROM input"}));
     desk.node("o", "output", &["ids"], json!({"path": "o.csv"}));
@@ -76,8 +78,9 @@ fn a_run_checks_the_guessed_type_of_a_column_that_it_does_not_read() {
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn the_right_rows_that_a_join_leaves_are_counted_exactly() {
-    let Some(mut desk) = desk() else { return };
+    let mut desk = desk();
     let numbers =
         |step: usize| "id\n".to_owned() + &String::from_iter((0..60_000).map(|n| format!("{}\n", n * step % 70_000)));
     desk.write("a.csv", numbers(2));
@@ -96,8 +99,9 @@ fn the_right_rows_that_a_join_leaves_are_counted_exactly() {
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn an_address_or_a_table_is_replaced_whole_and_a_failed_run_leaves_it() {
-    let Some(mut desk) = desk() else { return };
+    let mut desk = desk();
     let table = format!("table://default.t{}", uuid::Uuid::new_v4().simple());
     let places = [
         (address(&desk, "p.parquet"), json!([])),
@@ -143,8 +147,9 @@ fn an_address_or_a_table_is_replaced_whole_and_a_failed_run_leaves_it() {
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn what_spark_cannot_do_is_refused_before_anything_is_written() {
-    let Some(mut desk) = desk() else { return };
+    let mut desk = desk();
     desk.write("a.csv", "doc,at\n[1],13:05\n");
     desk.write("mine/notes.csv", "keep\nme\n");
     ["delta/part-0.csv", "delta/_delta_log/0.json"].iter().for_each(|name| desk.write(name, "{}"));
@@ -169,8 +174,9 @@ fn what_spark_cannot_do_is_refused_before_anything_is_written() {
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn a_folder_of_like_files_is_one_step_and_gives_the_same_table() {
-    let Some(mut desk) = desk() else { return };
+    let mut desk = desk();
     // The first names cannot stand in a list of files, so those are read one by one.
     for cities in [["a,b", "[x] {y}", "z"], ["São Paulo", "50% #1+2", ""]] {
         let rows = (0..60).map(|n| format!("{n},\"{}\",{}\n", cities[n % 3], 2 + n % 2 * 8));
@@ -187,13 +193,14 @@ fn a_folder_of_like_files_is_one_step_and_gives_the_same_table() {
 }
 
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn a_pai_command_runs_on_partitions_there() {
-    let Some(desk) = desk() else { return };
+    let desk = desk();
     desk.write("one/day=2/part-0.csv", "id\n007\n");
     desk.write("one/day=10/part-0.csv", "id\n008\n");
     desk.write("two.csv", "at\n2026-03-08T02:30:00Z\n\"\"\n");
     let command = ["pai", "-name", "appendColumns", "-DinputTableNames=one,two", "-DoutputTableName=both"];
-    desk.ok(&[&command[..], &["--engine", "spark", "--remote", &spark().unwrap()]].concat());
+    desk.ok(&[&command[..], &["--engine", "spark", "--remote", &spark()]].concat());
     assert!(std::fs::read(desk.path("both.parquet")).unwrap().windows(16).any(|bytes| bytes == b"org.apache.spark"));
     assert_eq!(
         render(&desk.json(&["show", "both.parquet"])),
@@ -203,8 +210,9 @@ fn a_pai_command_runs_on_partitions_there() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn stopping_a_run_stops_the_cluster_and_leaves_the_output() {
-    let Some(mut desk) = desk() else { return };
+    let mut desk = desk();
     desk.write("a.csv", "n\n".to_owned() + &String::from_iter((0..9000).map(|n| format!("{n}\n"))));
     desk.write("o.csv", "earlier\n");
     desk.node("pairs", "cross_join", &["a", "a"], json!({}));
@@ -265,6 +273,7 @@ fn a_workflow_can_name_neither_a_cluster_by_address_nor_a_file_outside_the_works
 }
 
 #[test]
+#[ignore = "needs DuckDB and Spark: see tests/engines/install"]
 fn names_and_values_stay_text_in_a_query_and_later_rows_are_checked() {
     let mut desk = Desk::new();
     let name = "it's `a` \"${x}\" [1]*.csv";
@@ -279,9 +288,8 @@ fn names_and_values_stay_text_in_a_query_and_later_rows_are_checked() {
     );
     let here = desk.json(&["show", "flow.json"]);
     let queries = ["duckdb", "spark"].map(|to| desk.ok(&["export", "flow.json", "--to", to]));
-    let runners = Vec::from_iter(
-        ["duckdb", "spark"].into_iter().zip(&queries).filter_map(|(to, query)| Some((Runner::start(to)?, query))),
-    );
+    let runners =
+        Vec::from_iter(["duckdb", "spark"].into_iter().zip(&queries).map(|(to, query)| (Runner::start(to), query)));
     assert!(queries.iter().all(|query| !query.contains("DROP")), "the queries read the file");
     for (runner, query) in &runners {
         assert_eq!(render(&runner.rows(&desk, query).unwrap()), render(&here), "{query}");

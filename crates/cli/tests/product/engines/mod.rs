@@ -1,4 +1,4 @@
-//! DuckDB and Spark, which `tests/engines/run` provides.
+//! DuckDB and Spark, which `tests/engines/run` provides. The tests that need them are ignored unless asked for.
 
 mod awkward;
 mod cases;
@@ -13,9 +13,13 @@ use serde_json::{Value as Json, json};
 
 use crate::desk::{Desk, repository};
 
-/// The address of the cluster, if this build can use it.
-pub fn spark() -> Option<String> {
-    std::env::var("ROWLOOM_TEST_SPARK").ok().filter(|_| cfg!(feature = "spark"))
+fn provided(variable: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set: use tests/engines/run"))
+}
+
+/// The address of the cluster.
+pub fn spark() -> String {
+    provided("ROWLOOM_TEST_SPARK")
 }
 
 /// Runs exported queries.
@@ -25,15 +29,15 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn start(dialect: &'static str) -> Option<Self> {
-        let mut command = Command::new(std::env::var("ROWLOOM_TEST_PYTHON").ok()?);
+    pub fn start(dialect: &'static str) -> Self {
+        let mut command = Command::new(provided("ROWLOOM_TEST_PYTHON"));
         command.arg(repository().join("tests/engines/ask.py"));
         if dialect == "spark" {
-            command.arg(std::env::var("ROWLOOM_TEST_SPARK").ok()?);
+            command.arg(spark());
         }
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let answers = BufReader::new(child.stdout.take().unwrap());
-        Some(Self { dialect, process: Mutex::new((child, answers)) })
+        Self { dialect, process: Mutex::new((child, answers)) }
     }
 
     /// In the shape of `show`'s JSON.

@@ -9,7 +9,7 @@ import polars as pl
 from data import month_files
 from timing import race
 
-SERVERS = ["postgres", "mysql"]
+SERVERS = ["postgres", "mariadb"]
 
 
 def by_hand(kind: str, url: str, plain: Path, back: Path) -> tuple[list[str], str, str]:
@@ -31,7 +31,7 @@ def measure_server(kind: str, rowloom: Path, folder: Path, rounds: int) -> str:
     plain, ours, theirs = folder / "month.csv", folder / "ours.csv", folder / "theirs.csv"
     pl.read_csv(month_files(folder)[0], infer_schema=False).write_csv(plain)
     client, fill, dump = by_hand(kind, url, plain, theirs)
-    if kind == "mysql":
+    if kind == "mariadb":
         subprocess.run(client, input=b"CREATE DATABASE IF NOT EXISTS benchmark", check=True)
         url = url.rpartition("/")[0] + "/benchmark"
         client[-1] = "benchmark"

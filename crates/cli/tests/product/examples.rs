@@ -7,16 +7,21 @@ use rowloom_sql::FunctionKind;
 use serde_json::{Value as Json, json};
 
 use crate::desk::{Desk, repository};
-use crate::scratch_database::running;
+use crate::scratch_database::on_servers;
 use crate::server::Served;
 
-/// The example as a workflow in which the node has the id `it`. `None` if it needs a server that is not running.
-fn set_up(node: &NodeType, example: &Example) -> Option<Desk> {
+/// The database nodes if there is a server, and otherwise all the others.
+fn nodes_for(server: Option<&str>) -> impl Iterator<Item = &'static NodeType> {
+    CATALOGUE.iter().filter(move |node| node.name.starts_with("database") == server.is_some())
+}
+
+/// The example as a workflow in which the node has the id `it`. `server` is the kind that holds any tables.
+fn set_up(node: &NodeType, example: &Example, server: Option<&str>) -> Desk {
     let mut desk = if node.name.ends_with("_ads") { Desk::with_ads() } else { Desk::new() };
     let mut feeds = Vec::new();
     for (name, table) in example.given {
         if let Some((connection, name)) = name.split_once(": ") {
-            desk = Desk::with_database(running().next()?);
+            desk = Desk::with_database(server.unwrap());
             desk.connections[0].0 = connection.into();
             let blank = desk.flow.clone();
             desk.write("stored.csv", table);
@@ -35,7 +40,7 @@ fn set_up(node: &NodeType, example: &Example) -> Option<Desk> {
         &Vec::from_iter(feeds.iter().map(String::as_str)),
         serde_json::from_str(example.config).unwrap(),
     );
-    Some(desk)
+    desk
 }
 
 fn shipped() -> Vec<(String, Desk)> {
@@ -60,10 +65,20 @@ fn shipped() -> Vec<(String, Desk)> {
 
 #[test]
 fn every_node_does_what_its_examples_say() {
-    for node in CATALOGUE {
+    try_examples(None);
+}
+
+on_servers!(database_nodes_do_what_their_examples_say);
+fn database_nodes_do_what_their_examples_say(kind: &str) {
+    try_examples(Some(kind));
+    require_planned_columns(examples(Some(kind)));
+}
+
+fn try_examples(server: Option<&str>) {
+    for node in nodes_for(server) {
         assert!(!node.examples.is_empty(), "{} has no example", node.name);
         for example in node.examples {
-            let Some(mut desk) = set_up(node, example) else { continue };
+            let mut desk = set_up(node, example, server);
             desk.ok(&["run", "flow.json"]);
             assert!(!example.gives.is_empty());
             for (name, table) in example.gives {
@@ -112,12 +127,19 @@ fn every_shipped_workflow_runs_without_a_warning() {
     }
 }
 
-/// The canvas shows planned columns before anything runs. The real ones are read from a Parquet file of each port,
-/// which holds the types that Polars really produced.
+fn examples(server: Option<&str>) -> impl Iterator<Item = Desk> {
+    nodes_for(server).flat_map(move |node| node.examples.iter().map(move |example| set_up(node, example, server)))
+}
+
 #[test]
 fn planned_columns_equal_the_real_ones() {
-    let examples = CATALOGUE.iter().flat_map(|node| node.examples.iter().filter_map(|example| set_up(node, example)));
-    for mut desk in examples.chain(shipped().into_iter().map(|(_, desk)| desk)) {
+    require_planned_columns(examples(None).chain(shipped().into_iter().map(|(_, desk)| desk)));
+}
+
+/// The canvas shows planned columns before anything runs. The real ones are read from a Parquet file of each port,
+/// which holds the types that Polars really produced.
+fn require_planned_columns(desks: impl Iterator<Item = Desk>) {
+    for mut desk in desks {
         let checked = Served::start(&desk).post("/api/check", &json!({"workflow": desk.flow})).json();
         let mut planned: Vec<(String, Json)> = Vec::new();
         for (node, ports) in checked["nodes"].as_object().unwrap() {

@@ -7,7 +7,7 @@ use std::process::Child;
 use serde_json::json;
 
 use crate::desk::{Desk, eventually};
-use crate::scratch_database::running;
+use crate::scratch_database::on_servers;
 use crate::server::Served;
 
 struct Watching<'a> {
@@ -99,42 +99,37 @@ fn a_workflow_that_writes_what_it_reads_comes_to_rest() {
     assert!(desk.call(&["watch", "flow.json"]).err.contains("watch.append"));
 }
 
-#[test]
-fn a_database_is_polled_and_only_changed_rows_are_written() {
-    for kind in running() {
-        let mut desk = Desk::with_database(kind);
-        let ask = |desk: &Desk, sql| desk.database().ask(sql).unwrap();
-        ask(
-            &desk,
-            "CREATE TABLE t (id int PRIMARY KEY, phone text); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')",
-        );
-        desk.node(
-            "a",
-            "database_source",
-            &[],
-            json!({"connection": "db", "query": "SELECT * FROM t WHERE phone <> '' ORDER BY id"}),
-        );
-        desk.node(
-            "o",
-            "database_output",
-            &["a"],
-            json!({"connection": "db", "table": "phones", "mode": "sync", "key": ["id"]}),
-        );
-        let _shared = crate::scratch_database::ALONE.read();
-        let watching = Watching::start(&desk, &["--every", "100ms"]);
-        watching.until_said("Adding 3 rows", 1);
-        std::thread::sleep(std::time::Duration::from_millis(500));
-        ask(&desk, "UPDATE t SET phone = CASE id WHEN 1 THEN '' WHEN 2 THEN 'B' ELSE phone END");
-        watching.until_said("Finished", 2);
-        assert_eq!(["Ran.", "Deleting 1 row", "Updating 1 row"].map(|words| watching.count(words)), [2, 1, 1]);
-        assert_eq!(ask(&desk, "SELECT * FROM phones ORDER BY id"), "2|B\n3|c\n");
+on_servers!(a_database_is_polled_and_only_changed_rows_are_written: on_postgres, on_mariadb, on_mysql);
+fn a_database_is_polled_and_only_changed_rows_are_written(kind: &str) {
+    let mut desk = Desk::with_database(kind);
+    let ask = |desk: &Desk, sql| desk.database().ask(sql).unwrap();
+    ask(&desk, "CREATE TABLE t (id int PRIMARY KEY, phone text); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+    desk.node(
+        "a",
+        "database_source",
+        &[],
+        json!({"connection": "db", "query": "SELECT * FROM t WHERE phone <> '' ORDER BY id"}),
+    );
+    desk.node(
+        "o",
+        "database_output",
+        &["a"],
+        json!({"connection": "db", "table": "phones", "mode": "sync", "key": ["id"]}),
+    );
+    let _shared = crate::scratch_database::ALONE.read();
+    let watching = Watching::start(&desk, &["--every", "100ms"]);
+    watching.until_said("Adding 3 rows", 1);
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    ask(&desk, "UPDATE t SET phone = CASE id WHEN 1 THEN '' WHEN 2 THEN 'B' ELSE phone END");
+    watching.until_said("Finished", 2);
+    assert_eq!(["Ran.", "Deleting 1 row", "Updating 1 row"].map(|words| watching.count(words)), [2, 1, 1]);
+    assert_eq!(ask(&desk, "SELECT * FROM phones ORDER BY id"), "2|B\n3|c\n");
 
-        // A target that refuses for a while is tried again, though no input changes.
-        ask(&desk, "ALTER TABLE phones ADD CONSTRAINT shut CHECK (id < 4); INSERT INTO t VALUES (4, 'd')");
-        watching.until_said("database.refused", 1);
-        ask(&desk, "ALTER TABLE phones DROP CONSTRAINT shut");
-        watching.until_said("Adding 1 row", 1);
-    }
+    // A target that refuses for a while is tried again, though no input changes.
+    ask(&desk, "ALTER TABLE phones ADD CONSTRAINT shut CHECK (id < 4); INSERT INTO t VALUES (4, 'd')");
+    watching.until_said("database.refused", 1);
+    ask(&desk, "ALTER TABLE phones DROP CONSTRAINT shut");
+    watching.until_said("Adding 1 row", 1);
 }
 
 #[test]

@@ -125,12 +125,16 @@ fn differences(here: &Json, there: &Json) -> Vec<String> {
 }
 
 #[test]
-fn every_function_agrees_on_awkward_values() {
+fn every_function_has_awkward_values() {
     let everything = [OF_VALUES, OF_ROWS, OF_WINDOWS].concat();
     let untried =
         rowloom_sql::catalogue().into_iter().filter(|function| !everything.contains(&format!("{}(", function.name)));
     assert_eq!(Vec::from_iter(untried.map(|function| function.name)), ["json_value", "json_length"]);
+}
 
+#[test]
+#[ignore = "needs DuckDB and Spark: see tests/engines/install"]
+fn every_function_agrees_on_awkward_values() {
     let types = ["integer", "decimal", "float", "boolean", "date", "time", "datetime", "timestamp"];
     let conversions = Vec::from_iter(types.map(|to| format!("TRY_CAST(cell AS {to})")));
     let mut queries =
@@ -157,20 +161,18 @@ fn every_function_agrees_on_awkward_values() {
             let found = there.map_or_else(|fault| vec![fault], |there| differences(here, &there));
             faults.extend(found.into_iter().map(|fault| format!("{place}: {fault}")));
         };
-        for runner in runners.iter().flatten() {
+        for runner in &runners {
             let query = desk.ok(&["export", "flow.json", "s", "--to", runner.dialect]);
             compare(runner.dialect, &runner.expected(here.clone()), runner.rows(&desk, &query));
         }
-        if let Some(remote) = spark() {
-            let called = desk.call(&["show", "flow.json", "s", "--json", "--remote", &remote]);
-            let there: Result<Json, String> = serde_json::from_str(&called.out).map_err(|_| called.err);
-            let notices = there
-                .as_ref()
-                .is_ok_and(|there| there["notices"] != here["notices"])
-                .then(|| format!("{}\nand not\n{}", there.as_ref().unwrap()["notices"], here["notices"]));
-            compare("cluster", &here, there);
-            faults.extend(notices);
-        }
+        let called = desk.call(&["show", "flow.json", "s", "--json", "--remote", &spark()]);
+        let there: Result<Json, String> = serde_json::from_str(&called.out).map_err(|_| called.err);
+        let notices = there
+            .as_ref()
+            .is_ok_and(|there| there["notices"] != here["notices"])
+            .then(|| format!("{}\nand not\n{}", there.as_ref().unwrap()["notices"], here["notices"]));
+        compare("cluster", &here, there);
+        faults.extend(notices);
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -148,6 +148,49 @@ fn an_address_or_a_table_is_replaced_whole_and_a_failed_run_leaves_it() {
 
 #[test]
 #[ignore = "needs Spark: see tests/engines/install"]
+fn a_total_in_a_long_file_is_skipped_here_and_refused_at_an_address() {
+    let mut desk = desk();
+    desk.write("a.csv", long_file("Total,269997,,,\n"));
+    desk.node("o", "output", &["a"], json!({"path": "o.csv"}));
+    assert_eq!(desk.json(&["run", "flow.json"])["outputs"][0]["rows"], 90_000);
+    desk.node("a", "source", &[], json!({"path": address(&desk, "a.csv")}));
+    fails(desk.call(&["run", "flow.json"]), &["spark.unsupported", "keep_totals", "node a"]);
+    desk.node("a", "source", &[], json!({"path": address(&desk, "a.csv"), "keep_totals": true}));
+    assert_eq!(desk.json(&["run", "flow.json"])["outputs"][0]["rows"], 90_001);
+}
+
+#[test]
+#[ignore = "needs Spark: see tests/engines/install"]
+fn no_address_is_replaced_if_another_output_fails_at_the_end() {
+    let mut desk = desk();
+    let schema =
+        "CREATE TABLE known (n INTEGER PRIMARY KEY); INSERT INTO known VALUES (1); CREATE TABLE t (n REFERENCES known)";
+    rusqlite::Connection::open(desk.path("o.sqlite")).unwrap().execute_batch(schema).unwrap();
+    let places = [address(&desk, "o.parquet"), format!("table://default.t{}", uuid::Uuid::new_v4().simple())];
+    desk.write("a.csv", "n,note\n1,fine\n");
+    desk.node("numbers", "sql", &["a"], json!({"query": "SELECT n FROM input"}));
+    desk.node("table", "output", &["a"], json!({"path": places[1]}));
+    desk.node("folder", "output", &["a"], json!({"path": places[0], "format": "parquet"}));
+    desk.node("file", "output", &["a"], json!({"path": "o.json"}));
+    desk.node("base", "output", &["numbers"], json!({"path": "o.sqlite", "table": "t", "mode": "append"}));
+    desk.ok(&["run", "flow.json"]);
+    let outputs = |desk: &Desk| (places.each_ref().map(|place| read_back(desk, place)), desk.read("o.json"));
+    let before = outputs(&desk);
+
+    // The database refuses only when it is checked before the commit.
+    desk.write("a.csv", "n,note\n2,fine\n");
+    fails(desk.call(&["run", "flow.json"]), &["output.foreign_key"]);
+    assert_eq!(outputs(&desk), before);
+
+    // This folder fails only as it is written, when the table and the file have taken their places.
+    desk.write("a.csv", "n,note\n1,\"  \"\n");
+    desk.node("folder", "output", &["a"], json!({"path": address(&desk, "o.csv")}));
+    fails(desk.call(&["run", "flow.json"]), &["nothing but spaces", "node folder"]);
+    assert_eq!(outputs(&desk), before);
+}
+
+#[test]
+#[ignore = "needs Spark: see tests/engines/install"]
 fn what_spark_cannot_do_is_refused_before_anything_is_written() {
     let mut desk = desk();
     desk.write("a.csv", "doc,at\n[1],13:05\n");

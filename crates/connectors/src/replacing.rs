@@ -34,9 +34,10 @@ fn starts_alike(path: &SafePath, request: &WriteRequest, fields: &[Field]) -> Op
         Format::Xlsx => crate::sheet_names(path).is_ok(),
         Format::Json | Format::Jsonl => {
             let start = start_of(path)?;
-            let has_key = |name: &String| start.contains(&format!("{}:", serde_json::Value::from(name.as_str())));
-            start.split_whitespace().collect::<String>() == "[]"
-                || (start.starts_with(['[', '{']) && names.any(has_key))
+            let first_row = start.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
+            let is_first_key =
+                |name: &String| first_row.starts_with(&format!("{{{}:", serde_json::Value::from(name.as_str())));
+            first_row.trim_end() == "]" || names.any(is_first_key)
         }
         Format::Csv | Format::Tsv | Format::Txt => {
             let usual = Syntax { delimiter: crate::parts::delimiter_of(request), has_quotes: true };

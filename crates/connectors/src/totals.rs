@@ -10,6 +10,9 @@ use rowloom_plan::cell::{DecimalMark, number};
 use rowloom_plan::{Action, Fix, Notice, counted, quoted};
 
 const MOST_FOOTER_LINES: usize = 20;
+/// Among more rows than this, one with no label is looked at only at the end, and only if it has a column's greatest number.
+/// Tables of numbers with gaps are full of such rows.
+const SHORT_TABLE: usize = 1000;
 /// Subtotals within subtotals, and last the whole table.
 const LEVELS: usize = 5;
 /// Adding as floats is off by less than this share of the numbers' size.
@@ -41,7 +44,14 @@ pub trait Rows {
 
     /// Whether one of the last rows may be a total with no label.
     fn may_end_in_a_total(&self) -> bool {
-        (self.count().saturating_sub(4)..self.count()).any(|row| self.lacks_only_a_label(row))
+        let size = |row, column| value_of(self.cell(row, column)).map(|value| value[0].abs().max(value[1].abs()));
+        let stands_out = |row: usize| {
+            let is_greatest =
+                |column| (row - SHORT_TABLE / 2..row).all(|above| size(above, column) < size(row, column));
+            (0..self.width()).any(is_greatest)
+        };
+        let mut last = (self.count().saturating_sub(4)..self.count()).filter(|row| self.lacks_only_a_label(*row));
+        last.any(|row| self.count() <= SHORT_TABLE || stands_out(row))
     }
 }
 
@@ -108,13 +118,21 @@ pub struct Run {
     pub line: u64,
     numbers: Vec<(usize, [f64; 2])>,
     filled: usize,
+    has_digits: bool,
     label: Option<(String, Label)>,
     lacks_only_a_label: bool,
+}
+
+impl Run {
+    fn label(&self) -> Option<Label> {
+        self.label.as_ref().map(|(_, label)| *label)
+    }
 }
 
 /// `line` gives a row's line or place on its sheet.
 pub fn runs(rows: &impl Rows, line: impl Fn(usize) -> u64) -> Vec<Run> {
     let labelled = Vec::from_iter(rows.labelled());
+    let is_short = rows.count() <= SHORT_TABLE;
     let run = |range: Range<usize>| {
         let last = range.end - 1;
         let sum =
@@ -125,6 +143,7 @@ pub fn runs(rows: &impl Rows, line: impl Fn(usize) -> u64) -> Vec<Run> {
             line: line(last),
             numbers: rows.row(last).enumerate().filter_map(|(column, cell)| Some((column, value_of(cell)?))).collect(),
             filled: rows.row(last).filter(|cell| !cell.trim().is_empty()).count(),
+            has_digits: rows.row(last).any(|cell| cell.contains(|c: char| c.is_ascii_digit())),
             label: label_of(rows.row(last)).map(|(text, label)| (text.trim().to_owned(), label)),
             lacks_only_a_label: rows.lacks_only_a_label(last),
         }
@@ -132,7 +151,7 @@ pub fn runs(rows: &impl Rows, line: impl Fn(usize) -> u64) -> Vec<Run> {
     let stands_alone = |row: &usize| {
         row + MOST_FOOTER_LINES + 1 >= rows.count()
             || labelled.binary_search(row).is_ok()
-            || rows.lacks_only_a_label(*row)
+            || (is_short && rows.lacks_only_a_label(*row))
     };
     let (mut runs, mut start) = (Vec::new(), 0);
     for row in (0..rows.count()).filter(stands_alone) {
@@ -182,25 +201,39 @@ impl Group {
     }
 }
 
-/// The places of the runs that are totals, and of those that only may be.
-fn judged(runs: &[Run], may_skip: impl Fn(usize) -> bool) -> (Vec<usize>, Vec<usize>) {
+/// A labelled row whose numbers are sums.
+struct Total {
+    place: usize,
+    label: Label,
+    /// It repeats one row, or its label could be a product's and its numbers are small.
+    may_be_chance: bool,
+}
+
+/// The runs that are totals, and the places of those that only may be.
+fn judged(runs: &[Run], may_skip: impl Fn(usize, Label) -> bool) -> (Vec<Total>, Vec<usize>) {
     let (mut groups, mut totals, mut doubtful) = (<[Group; LEVELS]>::default(), Vec::new(), Vec::new());
     for (place, run) in runs.iter().enumerate() {
-        let label = run.label.as_ref().map(|(_, label)| *label);
+        let label = run.label();
         let is_possible =
             |group: &Group| label.is_some() || (run.lacks_only_a_label && !may_add_up_by_chance(runs, place, group));
         let fit =
             |group: &Group| if place > 0 && is_possible(group) { group.fit(run, &runs[place - 1]) } else { Fit::None };
         let fits = groups.each_ref().map(fit);
-        let level = fits.iter().position(|fit| *fit == Fit::Wholly).filter(|_| may_skip(place));
-        if let Some(level) = level {
-            if label.is_some() { &mut totals } else { &mut doubtful }.push(place);
+        let level = fits.iter().position(|fit| *fit == Fit::Wholly);
+        if let Some(level) = level.filter(|_| label.is_none_or(|label| may_skip(place, label))) {
+            let is_small = |(_, value): &(usize, [f64; 2])| value[0].abs() < 100.0 && value[0].fract() == 0.0;
+            let is_product = label == Some(Label::Qualified) && run.numbers.iter().all(is_small);
+            match label {
+                Some(label) => {
+                    totals.push(Total { place, label, may_be_chance: groups[level].rows == 1 || is_product })
+                }
+                None => doubtful.push(place),
+            }
             groups[..=level.min(LEVELS - 2)].fill_with(Group::default);
             continue;
         }
-        let is_last = place + MOST_FOOTER_LINES >= runs.len() && place > 0;
         let is_doubtful = match label {
-            Some(Label::Bare) => !run.numbers.is_empty() || (is_last && run.filled == 1),
+            Some(Label::Bare) => run.has_digits || (place > 0 && run.filled == 1),
             Some(Label::Qualified) => fits.iter().any(|fit| *fit > Fit::None),
             None => false,
         };
@@ -208,6 +241,15 @@ fn judged(runs: &[Run], may_skip: impl Fn(usize) -> bool) -> (Vec<usize>, Vec<us
         groups.iter_mut().for_each(|group| group.add(run));
     }
     (totals, doubtful)
+}
+
+/// Whether rows with such a label are totals in this table. They are names or categories if most are no sums, or if the
+/// only one that adds up may do so by chance.
+fn is_trusted(label: Label, runs: &[Run], found: &[Total]) -> bool {
+    let labelled = runs.iter().filter(|run| run.label() == Some(label) && !run.numbers.is_empty()).count();
+    let adding_up = found.iter().filter(|total| total.label == label).count();
+    let bear_each_other_out = found.len() > 1 && adding_up == labelled;
+    adding_up * 2 >= labelled && (bear_each_other_out || found.iter().any(|total| !total.may_be_chance))
 }
 
 /// Two rows often add up to the next, as 1 and 2 do. That counts only at the table's end, and if they are not numbered.
@@ -231,11 +273,11 @@ fn only_footers_follow(runs: &[Run], place: usize) -> bool {
 
 /// The lines to skip, and what to say. `runs` are those of the whole table, and `unit` is what a line is called.
 pub fn settle(runs: &[Run], unit: &str) -> (Vec<u64>, Vec<Notice>) {
-    let (mut totals, mut doubtful) = judged(runs, |_| true);
-    // Where most such rows are no sums, "Total" is a name or a category, and the few that add up do so by chance.
-    if doubtful.iter().filter(|place| runs[**place].label.is_some()).count() > totals.len() {
-        (totals, doubtful) = judged(runs, |place| only_footers_follow(runs, place));
-    }
+    let (found, _) = judged(runs, |_, _| true);
+    let trusted = [Label::Bare, Label::Qualified].map(|label| is_trusted(label, runs, &found));
+    let may_skip = |place, label| trusted[label as usize] || (label == Label::Bare && only_footers_follow(runs, place));
+    let (totals, mut doubtful) = judged(runs, may_skip);
+    let totals = Vec::from_iter(totals.iter().map(|total| total.place));
     let last = totals.last().filter(|last| only_footers_follow(runs, **last));
     let footers = last.map_or(0..0, |last| last + 1..runs.len());
     doubtful.retain(|place| !footers.contains(place));

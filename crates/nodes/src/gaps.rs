@@ -101,19 +101,16 @@ impl Context<'_> {
 
     /// The files or sheets of one Source are expected to have the same columns.
     pub(crate) fn warn_of_differing_files(&mut self, inputs: &[Input], lanes: &[Lane]) {
-        let shares_a_column =
-            |place: &usize| lanes.iter().any(|lane| lane.from[0].is_some() && lane.from[*place].is_some());
-        let (alike, strays): (Vec<usize>, Vec<usize>) = (0..inputs.len()).partition(shares_a_column);
+        let shared = Vec::from_iter(lanes.iter().filter(|lane| lane.from.iter().flatten().count() > 1));
+        let belongs =
+            |place: &usize| shared.iter().any(|lane| lane.from[*place].is_some()) || (shared.is_empty() && *place == 0);
+        let (alike, strays): (Vec<usize>, Vec<usize>) = (0..inputs.len()).partition(belongs);
         for place in strays {
-            let [own, first] = [place, 0].map(|place| quoted(&inputs[place].label));
+            let [own, other] = [place, alike[0]].map(|place| quoted(&inputs[place].label));
             let names = quoted_list(self.fields(inputs[place].op).iter().map(|field| &field.name));
-            let notice = Notice::warning(
-                "source.stray_file",
-                format!("{own} has no column in common with {first}, but {names}."),
-            );
-            self.notify(
-                notice.setting("path").hint("If it does not belong, leave it out of the pattern or the sheets."),
-            );
+            let message = format!("{own} has no column in common with {other}. Its own are {names}.");
+            let hint = "If it does not belong, leave it out of the pattern or the sheets.";
+            self.notify(Notice::warning("source.stray_file", message).setting("path").hint(hint));
         }
         let mut by_lacking: IndexMap<Vec<usize>, Vec<&Lane>> = IndexMap::new();
         for lane in lanes {

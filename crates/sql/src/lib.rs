@@ -1,6 +1,7 @@
 //! One language for formulas and queries: SQL, parsed by sqlparser and type-checked into the plan.
 
 mod bind;
+mod fraction;
 mod functions;
 mod operators;
 mod parse;

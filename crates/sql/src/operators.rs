@@ -8,6 +8,7 @@ use rowloom_plan::{
     Arithmetic, Comparison, DataType, Expr, Function, MAX_DIGITS, Notice, Result, Scalar, Sql, Value, quoted,
 };
 
+use crate::fraction::divided_last;
 use crate::functions::call;
 
 /// A bound value. One that was written as text, or came from a parameter, can still take the type that it meets.
@@ -163,7 +164,7 @@ pub fn kernel<K: for<'a> Fn(&'a [Value<'a>]) -> std::result::Result<Value<'a>, r
 
 /// A float to 15 significant digits, as it is taken before it becomes exact. Any other value stays as it is.
 pub fn without_noise(value: Expr) -> Result<Expr> {
-    if value.dtype == DataType::Float { call("without noise", vec![value]) } else { Ok(value) }
+    if value.dtype == DataType::Float { call("without noise", vec![divided_last(value)]) } else { Ok(value) }
 }
 
 /// The nearest float, for results that are floats anyway.

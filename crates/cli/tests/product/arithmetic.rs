@@ -65,13 +65,16 @@ proptest! {
 }
 
 /// Ways to write `net × rate ÷ 100`.
-const TAXES: [&str; 6] = [
+const TAXES: [&str; 9] = [
     "net * (rate / 100)",
     "net / 100 * rate",
     "net * rate / 100",
     "rate / 100 * net",
     "net / (100 / rate)",
     "net * (rate * 1e-2)",
+    "net * (1 + rate / 100) - net",
+    "net - net * ((100 - rate) / 100)",
+    "(1 - (100 - rate) / 100) * net",
 ];
 
 proptest! {
@@ -85,7 +88,7 @@ proptest! {
         let rows = Vec::from_iter(rows.into_iter().map(|(fives, rate)| (fives * 5, rate)));
         let mut desk = Desk::new();
         desk.write("t.csv", rows.iter().fold("net,rate\n".to_owned(), |text, (cents, rate)| format!("{text}{},{rate}\n", Exact(*cents, 2).text())));
-        let ways = ["CAST(round(@, 2) * 100 AS integer)", "CAST(CAST(@ AS decimal(18, 2)) * 100 AS integer)", "CAST(trunc(@, 2) * 100 AS integer)", "CAST(floor(@ * 100) AS integer)", "CAST(ceil(@ * 100) AS integer)"];
+        let ways = ["CAST(round(@, 2) * 100 AS integer)", "CAST(CAST(@ AS decimal(18, 2)) * 100 AS integer)", "CAST(trunc(@, 2) * 100 AS integer)", "CAST(floor((@) * 100) AS integer)", "CAST(ceil((@) * 100) AS integer)"];
         let formulas = TAXES.iter().flat_map(|tax| ways.map(|way| way.replace('@', tax)));
         let columns = Vec::from_iter(formulas.map(|formula| json!({"name": formula, "expression": formula})));
         desk.node("f", "formula", &["t"], json!({"columns": columns}));

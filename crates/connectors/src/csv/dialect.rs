@@ -47,6 +47,16 @@ impl SampleRow {
         self.cells.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
     }
 
+    /// Such as `Report,3/13/2026` or `Account,12345`. A year may head a column.
+    fn is_key_and_value(&self) -> bool {
+        let is_year = |cell: &str| cell.trim().parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+        self.filled() == 2 && !is_typed(&self.cells[0]) && self.reads_as_details() && !is_year(&self.cells[1])
+    }
+
+    fn is_dated(&self) -> bool {
+        self.is_key_and_value() && is_date(self.cells[1].trim())
+    }
+
     /// Such as `Account,12345`, `Region: EU` or `Report, March`, which no header would be.
     fn reads_as_details(&self) -> bool {
         let is_sentence = self.cells.len() == 2 && self.cells[1].starts_with(' ');
@@ -177,7 +187,8 @@ impl Sample {
                     && self.heads_typed_values(*place)
             });
         let after_title = || (1..=MOST_TITLE_ROWS).contains(&first_full).then(|| self.confirm_header(first_full))?;
-        let after_details = after_details.or_else(|| self.after_dated_line(first_full));
+        let after_details =
+            after_details.or_else(|| self.after_dated_line(first_full)).or_else(|| self.after_padded_pairs(first_full));
         after_details.map(|place| (place, false)).or_else(|| after_title().map(|certain| (first_full, certain)))
     }
 
@@ -186,7 +197,7 @@ impl Sample {
         row.cells.len() < self.width
             || row.is_lone()
             || (row.filled() == 2 && row.padding() * 2 >= self.width)
-            || (row.filled() == 2 && row.padding() > 0 && row.reads_as_details())
+            || (row.padding() > 0 && row.is_key_and_value())
     }
 
     /// The rows below a header, without its totals and the sparse lines at the end.
@@ -203,8 +214,17 @@ impl Sample {
     /// The row after one such as `Report,3/13/2026`, if that has a word where the table has names over typed values.
     fn after_dated_line(&self, place: usize) -> Option<usize> {
         let (line, header) = (self.rows.get(place)?, self.rows.get(place + 1)?);
-        let is_dated = line.cells.iter().any(|cell| is_date(cell.trim())) && !is_typed(&line.cells[0]);
-        (is_dated && header.is_all_names() && self.heads_typed_column(place + 1, 0)).then_some(place + 1)
+        (line.is_dated() && header.is_all_names() && self.heads_typed_column(place + 1, 0)).then_some(place + 1)
+    }
+
+    /// The row after some such as `Account,12345,` and `Period,March,`, of which only the first gives itself away.
+    fn after_padded_pairs(&self, first_full: usize) -> Option<usize> {
+        let is_pair = |row: &SampleRow| row.filled() == 2 && row.padding() > 0;
+        let last_sparse = self.rows[..first_full].last().filter(|row| is_pair(row) && row.is_key_and_value());
+        let place = first_full + self.rows[first_full..].iter().take(MOST_DETAIL_ROWS).position(|row| !is_pair(row))?;
+        // Above a fuller header, a title is confirmed in the usual way.
+        let is_unusual = place > first_full || self.rows[place].filled() == 2;
+        (last_sparse.is_some() && is_unusual && self.heads_typed_values(place)).then_some(place)
     }
 
     /// Whether a row holds only names, and some column below it only numbers, dates or booleans.
@@ -237,7 +257,10 @@ impl Sample {
         let first = &titles[0];
         let could_be_header = !first.is_lone() && !first.reads_as_details() && first.cells.len() < self.width;
         if could_be_header && !header.follows_blank {
-            return (is_plausible && self.heads_typed_values(place)).then_some(false);
+            // One cell too many is more likely a separator in a value, unless the title has a figure.
+            let has_figure = first.cells.concat().contains(|c: char| c.is_ascii_digit());
+            let is_far_from_header = has_figure || first.cells.len() + 1 < self.width;
+            return (is_far_from_header && is_plausible && self.heads_typed_values(place)).then_some(false);
         }
         if self.heads_typed_values(place) || (header.follows_blank && header.is_all_names()) {
             return Some(true);
@@ -245,7 +268,7 @@ impl Sample {
         if header.follows_blank {
             return (all_lone && (is_prose || !is_typed(&header.cells[0]))).then_some(false);
         }
-        let is_dated = |title: &SampleRow| title.is_lone() || title.cells.iter().any(|cell| is_date(cell.trim()));
+        let is_dated = |title: &SampleRow| title.is_lone() || title.is_dated();
         let has_names = self.width > 2 && header.is_all_names();
         (is_plausible && ((all_lone && is_prose) || (has_names && titles.iter().all(is_dated)))).then_some(false)
     }

@@ -1,6 +1,6 @@
 //! The names in a partitioned folder, such as `year=2026/part-0.parquet`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode_byte, utf8_percent_encode};
@@ -41,24 +41,24 @@ pub fn escaped(text: &str) -> String {
 pub struct PartitionFolders {
     /// By the path that was asked for.
     given: HashMap<String, String>,
-    /// In lower case. Escaping leaves only ASCII.
-    taken: HashSet<String>,
+    /// The first spelling of each path, by its lower case. Escaping leaves only ASCII.
+    first: HashMap<String, String>,
 }
 
 impl PartitionFolders {
-    /// `wanted` is a path of escaped names. After `city=Oslo`, `city=OSLO` gets `city=%4F%53%4C%4F`, which reads the same.
+    /// `wanted` is a path of escaped names. After `city=Oslo`, `city=OSLO` gets `city=O%53%4C%4F`, which reads the same.
     pub fn of(&mut self, wanted: &str) -> String {
         if let Some(given) = self.given.get(wanted) {
             return given.clone();
         }
         let (parent, name) =
             wanted.rsplit_once('/').map_or((String::new(), wanted), |(up, name)| (self.of(up) + "/", name));
-        let mut path = format!("{parent}{name}");
-        if !self.taken.insert(path.to_ascii_lowercase()) {
-            let (key, value) = name.split_once('=').unwrap_or_default();
-            let bytes = percent_encoding::percent_decode_str(value);
-            path = format!("{parent}{key}={}", String::from_iter(bytes.map(percent_encode_byte)));
-        }
+        let plain = format!("{parent}{name}");
+        let first = self.first.entry(plain.to_ascii_lowercase()).or_insert_with(|| plain.clone());
+        let spelled = |(own, first): (u8, u8)| {
+            if own == first { char::from(own).into() } else { percent_encode_byte(own).to_owned() }
+        };
+        let path = String::from_iter(plain.bytes().zip(first.bytes()).map(spelled));
         self.given.insert(wanted.to_owned(), path.clone());
         path
     }

@@ -89,12 +89,12 @@ impl<'a> Addresses<'a> {
             steps.try_for_each(|step| self.rename(step).map(|()| renames.push(step))).map_err(|fault| fault.at(node))
         });
         let outcome = swapped.and_then(|()| self.replace_folders_before(last));
-        if outcome.is_ok() {
-            self.tables.iter().for_each(|table| self.drop_table(&table.old));
-        } else {
-            renames.into_iter().rev().for_each(|[from, to]| _ = self.rename([to, from]));
-        }
-        outcome
+        outcome.inspect(|()| self.tables.iter().for_each(|table| self.drop_table(&table.old))).map_err(|mut fault| {
+            for [from, to] in renames.into_iter().rev().filter(|[from, to]| self.rename([to, from]).is_err()) {
+                fault.message += &format!(" The table {to} could not be renamed back to {from}.");
+            }
+            fault
+        })
     }
 
     fn replace_folders_before(&self, last: &dyn Fn() -> Result<()>) -> Result<()> {

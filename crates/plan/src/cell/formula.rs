@@ -17,8 +17,9 @@ pub fn formula_patterns() -> [String; 3] {
     let reference =
         format!(r"(?s)^{SPACE}*(?:=.|[-+]{cell}(?:[^{name}$]|\z)|[-+@](?:=|.*(?:\p{{L}}[{name}]*[(]|![{name}$]|[|])))");
     let (number, open, close) = (r"[0-9.][0-9.,]*(?:[eE][-+]?[0-9]+)?", "[-+( ]*", "[)% ]*");
-    let first = format!("{open}(?:{cell}|{number})");
-    let later = format!(r#"{open}(?:{number}|[A-Za-z_$][0-9A-Za-z_.$]*|"[^"]*")"#);
+    let word = r"[A-Za-z_$][0-9A-Za-z_.$]*(?:\[[^\]]*\])?";
+    let first = format!("(?:{word}|{open}(?:{cell}|{number}))");
+    let later = format!(r#"{open}(?:{number}|{word}|"[^"]*")"#);
     let arithmetic = format!(r"^{SPACE}*[-+]{first}(?:{close}[-+*/^&=<>:]+{later})*{close}\z");
     let no_phone = format!(r"[*^&=<>]|[0-9)%] *[+]|[^ ] *[-+/(:] *{cell}(?:[^{name}$]|\z)");
     [reference, arithmetic, no_phone]
@@ -44,6 +45,8 @@ mod tests {
                     "-1+A1",
                     "+1*B2",
                     "-(A1)",
+                    "-rate*2",
+                    "-1+Table1[x]",
                     "- A1*2",
                     "--a1",
                     "-1-$C$3",
@@ -76,6 +79,8 @@ mod tests {
             "-10/day",
             "-1.5e+3",
             "- A4 paper",
+            "- R&D",
+            "-n/a",
             "- Q1 - sales",
         ] {
             assert!(!runs_as_formula(text), "{text}");

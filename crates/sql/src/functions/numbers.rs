@@ -7,6 +7,7 @@ use rowloom_plan::{Dialect, Expr, Result, Spelling, Trouble, Value};
 use super::numbers_sql::{NO_LOGARITHM, extreme_sql, floating_sql, rounding_sql, shuffle_sql, without_noise_sql};
 use super::signature::{Kind, Parameter};
 use super::{Call, Entry, Outcome, scalar};
+use crate::fraction::divided_last;
 use crate::operators::{Operand, comparable};
 
 const NUMBER: Parameter = Kind::Number.named("number");
@@ -179,7 +180,8 @@ pub const FUNCTIONS: &[Entry] = &[
 ];
 
 /// `away` is told twice what is cut off, one step, and whether the number is negative.
-fn rounding(call: &Call, away: fn(u128, u128, bool) -> bool) -> Result<Expr> {
+fn rounding(call: &mut Call, away: fn(u128, u128, bool) -> bool) -> Result<Expr> {
+    call.arguments[0] = divided_last(call.expr(0)).into();
     let (from, places) = (call.dtype(0), call.constant(1).map_or(0, Value::units).clamp(-400, 400) as i32);
     let rounded =
         move |number: Number| number.rounded(places, |twice_cut, step| away(twice_cut, step, number.units < 0));

@@ -85,6 +85,7 @@ test("a group is traced to its lines, and a missing order to its port", async ({
   const doubtful = page.getByRole("complementary", { name: "Where did it go?" }).getByRole("listitem");
   await expect(doubtful.first()).toContainText("1 row that could not be searched left at both, by Left only");
   await expect(doubtful.first()).toContainText('There is no column "region".');
+  await expect(doubtful.last()).toContainText('There is no column "id".');
   await editor.picture("missing-unsearched");
 });
 

@@ -62,7 +62,7 @@ export function MissingPanel({ table: { recipe, target, first } }: { table: Tabl
       )}
       <ul>
         {departures.map(({ node: id, port: exit, rows, reason, doubt }) => (
-          <li key={`${id}.${exit}${doubt}`}>
+          <li key={`${id}.${exit} ${reason}`}>
             <h4>
               {plural(rows, "row")}
               {doubt} left at <NodeName id={id} />

@@ -51,23 +51,22 @@ pub fn missing(work: &mut Work, port: &PortName, condition: &str) -> Outcome<Mis
     let mut found = Missing { left_at: Vec::new(), unsearched: Vec::new(), arrived, path: Vec::new() };
     let route = Route { work, links: &links, wired, end: (target, end) };
     for place in nodes {
-        let (mut meeting, mut undecided, mut why) = (BTreeMap::new(), BTreeMap::new(), None);
+        let mut meeting = BTreeMap::new();
         for (input, feed, op) in work.feeds(place) {
             if !marked[&op].is_clear() {
                 found.path.push(Passage::new(graph, feed, (place, input), marked[&op].count_ones(..)));
                 meeting.insert(op, marked[&op].clone());
             }
-            if let Some((_, rows, fault)) = search.undecided.iter().find(|(port, ..)| *port == op) {
-                let marks = undecided.entry(op).or_insert_with(|| links.none(op));
-                rows.mark(marks);
+            if let Some((_, rows, why)) = search.undecided.iter().find(|(port, ..)| *port == op) {
+                let mut marks = links.none(op);
+                rows.mark(&mut marks);
                 marks.difference_with(&marked[&op]);
-                why.get_or_insert(fault);
+                let reason = format!("The condition cannot be asked of them. {why}");
+                let unsearched = route.departures(place, [(op, marks)].into()).into_iter();
+                found.unsearched.extend(unsearched.map(|left| Departure { reason: reason.clone(), ..left }));
             }
         }
         found.left_at.extend(route.departures(place, meeting));
-        let reason = format!("The condition cannot be asked of them. {}", why.map_or("", String::as_str));
-        let unsearched = route.departures(place, undecided).into_iter();
-        found.unsearched.extend(unsearched.map(|left| Departure { reason: reason.clone(), ..left }));
     }
     Ok(found)
 }

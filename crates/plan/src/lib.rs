@@ -40,7 +40,7 @@ pub use patterns::{JoinKind, Matching, formula_warning};
 pub use plan::Plan;
 pub use remote::{Address, Fetch, Held, Pull, Pulled, SqlText, Subject, TypedColumn};
 pub use spelling::{Spelled, Spelling, Sql, SqlCall};
-pub use target::{KeptTable, RowChange, TableWrite, Target, WriteRequest};
+pub use target::{KeptColumns, KeptTable, RowChange, TableWrite, Target, WriteRequest};
 pub use types::{Column, DataType, Field, MAX_DIGITS, TypeName};
 pub use value::Value;
 pub use window::{Frame, SortKey, Window, WindowFunction};

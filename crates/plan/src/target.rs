@@ -45,12 +45,28 @@ pub struct WriteRequest {
     pub kept_table: Option<KeptTable>,
 }
 
-/// The table on a sheet that is added to. So that only cells that change are written, the columns to write are followed
-/// by the same columns as they were, and then by the number from 1 that each row had. A new row has nulls there.
+/// The table on a sheet that is added to. So that only cells that change are written, its writer gets [`KeptColumns`].
 #[derive(Clone, Copy, Debug)]
 pub struct KeptTable {
     pub rows: u64,
     pub columns: usize,
+}
+
+/// The columns for a [`KeptTable`], in the order in which they come. A new row has nulls in all but `new`.
+pub struct KeptColumns<'a, T> {
+    /// Those to write.
+    pub new: &'a [T],
+    /// The same, as they were.
+    pub old: &'a [T],
+    /// The number from 1 that each row had.
+    pub old_row: &'a T,
+}
+
+impl KeptTable {
+    pub fn split<T>(columns: &[T]) -> KeptColumns<'_, T> {
+        let width = columns.len() / 2;
+        KeptColumns { new: &columns[..width], old: &columns[width..2 * width], old_row: &columns[2 * width] }
+    }
 }
 
 /// A table of a database, which matches rows by itself.

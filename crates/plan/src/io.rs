@@ -145,7 +145,7 @@ pub struct ReadOptions {
     pub query: Option<SqlText>,
     /// Columns whose cells are wanted as they stand in the file.
     pub text_columns: Vec<String>,
-    /// Those of them that will become numbers, each with any decimal mark of its own.
+    /// Those of them that will become numbers, or booleans as 1 and 0 do, each with any decimal mark of its own.
     pub number_columns: BTreeMap<String, Option<DecimalMark>>,
     /// The rows will be written back over the file, so it matters what that would lose.
     pub for_rewriting: bool,

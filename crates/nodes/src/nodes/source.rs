@@ -264,7 +264,8 @@ impl Source {
         let mut text_columns: Vec<String> = types.keys().cloned().collect();
         text_columns.sort();
         let rules = types.iter().map(|(name, forced)| (name, forced.rule()));
-        let numbers = rules.filter(|(_, rule)| rule.type_name.with_scale(0).is_number());
+        let reads_numbers = |dtype: DataType| dtype.is_number() || dtype == DataType::Boolean;
+ let numbers = rules.filter(|(_, rule)| reads_numbers(rule.type_name.with_scale(0)));
         let options = ReadOptions {
             number_columns: numbers.map(|(name, rule)| (name.clone(), rule.decimal_mark)).collect(),
             format: self.format,

@@ -176,6 +176,7 @@ fn meta(Seen { path, parameters, headers, .. }: &Seen) -> Canned {
     // Today is 6 March 2026, and reach is broken down only for the last 13 months.
     let reach = if days[0] < "2025-02-06" && !given("breakdowns").is_empty() { 0 } else { 50 };
     let with_figures = |(mut row, clicks, micros): (Json, u64, u64)| {
+        let reach = if row["campaign_id"] == "20" { 0 } else { reach };
         let figures =
             [("impressions", 100 + clicks), ("clicks", clicks), ("inline_link_clicks", clicks / 2), ("reach", reach)];
         let figures = figures

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use chrono::{Months, NaiveDate, Utc};
 use reqwest::Method;
 use rowloom_plan::ads::{AdLevel, AdReport, Dates, Dimension, Metric};
 use rowloom_plan::{Notice, Result, counted};
@@ -248,16 +249,24 @@ impl AdService for FacebookLogin {
             *Notice::warning("remote.version", format!("{TITLE} says: {said}"))
                 .hint("Set a newer API version in the connection.")
         });
-        let notices = Vec::from_iter(warning.into_iter().chain(withheld_reach(&rows, columns)));
+        let notices = Vec::from_iter(warning.into_iter().chain(withheld_reach(report, &rows, columns)));
         Ok((rows, notices))
     }
 }
 
-fn withheld_reach(rows: &[Row], columns: &[AdColumn]) -> Option<Notice> {
+fn withheld_reach(report: &AdReport, rows: &[Row], columns: &[AdColumn]) -> Option<Notice> {
     let place = columns.iter().position(|column| *column == AdColumn::Figure(Metric::Reach))?;
     let withheld = rows.iter().filter(|row| row[place].is_none()).count() as u64;
     let message = format!("{TITLE} gave no reach for {}, so it is null there.", counted(withheld, "row"));
-    let hint = "It withholds reach from a report by country or device that starts over 13 months ago. \
-        Take those splits out, or start later.";
+    let is_split = report.dimensions.iter().any(|by| *by != Dimension::Date);
+    // Only a custom range has a first day, or can start so long ago.
+    let is_old =
+        report.range[0].parse().is_ok_and(|first: NaiveDate| first <= Utc::now().date_naive() - Months::new(13));
+    let hint = if is_split && is_old {
+        "It withholds reach from a report by country or device that starts over 13 months ago. \
+        Take those splits out, or start later."
+    } else {
+        "It gives no reason. Compare those rows with Ads Manager."
+    };
     (withheld > 0).then(|| *Notice::warning("remote.withheld", message).column(Metric::Reach.title()).hint(hint))
 }

@@ -66,7 +66,7 @@ impl Merge<'_> {
         }
         let (as_text, fields) = (request.format.is_delimited(), context.fields(input).to_vec());
         let read = target(request, &fields, as_text);
-        let files = read_target(context, &read)?;
+        let files = read_target(context, &read, request)?;
         request.merged_with = Some(read);
         request.sheet = request.sheet.take().or_else(|| Some(files.first()?.sheet()?.to_owned()));
         let Some(first) = files.first().filter(|file| !file.loaded.fields.is_empty()) else {
@@ -76,7 +76,7 @@ impl Merge<'_> {
         request.style = first.loaded.style;
         let old = stacked(context, &files, &fields, as_text);
         let new = conform(context, input, old, request, first.loaded.conventions.mark)?;
-        if request.format == Format::Xlsx && request.partition_by.is_empty() {
+        if is_edited_in_place(request) {
             let rows = context.data.count(context.plan, old)?;
             request.kept_table = Some(KeptTable { rows, columns: first.loaded.fields.len() });
         }
@@ -84,7 +84,7 @@ impl Merge<'_> {
             let staying = carried(context.plan, new.tables[0], request);
             with_added(context.plan, staying, new.tables[1])
         } else if as_text {
-            let files = read_target(context, &target(request, &fields, false))?;
+            let files = read_target(context, &target(request, &fields, false), request)?;
             let typed = stacked(context, &files, &fields, false);
             self.by_key(context, input, typed, &new, request)?
         } else {
@@ -203,7 +203,12 @@ fn without_empty_keys(context: &mut Context, mut input: OpId, request: &WriteReq
     Ok(input)
 }
 
-/// The target's rows, with the further columns that a [`KeptTable`] calls for.
+/// Any other file is written again in full.
+fn is_edited_in_place(request: &WriteRequest) -> bool {
+    request.format == Format::Xlsx && request.partition_by.is_empty()
+}
+
+/// The target's rows, for a [`KeptTable`] as [`rowloom_plan::KeptColumns`].
 fn carried(plan: &mut Plan, old: OpId, request: &WriteRequest) -> OpId {
     if request.kept_table.is_none() {
         return old;
@@ -237,7 +242,9 @@ fn target(request: &WriteRequest, input: &[Field], all_text: bool) -> ReadReques
         delimiter: request.delimiter,
         all_text,
         text_columns: names(|dtype| dtype == DataType::Text).collect(),
-        number_columns: names(DataType::is_number).map(|name| (name, None)).collect(),
+        number_columns: names(|dtype| !matches!(dtype, DataType::Text | DataType::Empty))
+            .map(|name| (name, None))
+            .collect(),
         for_rewriting: true,
         ..ReadOptions::default()
     };
@@ -252,17 +259,21 @@ fn target(request: &WriteRequest, input: &[Field], all_text: bool) -> ReadReques
     }
 }
 
-fn read_target(context: &Context, request: &ReadRequest) -> Result<Vec<SourceFile>> {
+fn read_target(context: &Context, read: &ReadRequest, request: &WriteRequest) -> Result<Vec<SourceFile>> {
     let mend = "Mend the file that is being added to, or write to another.";
     let files = context
         .data
-        .read(request)
+        .read(read)
         .map_err(|fault| if fault.is_cancellation() { fault } else { fault.setting("mode").hint(mend) })?
         .files;
     match files.iter().find_map(|file| file.loaded.rewriting_loses.as_ref()) {
         Some(lost) => {
-            let message =
-                format!("Adding to {} means writing it again, which would lose {lost}.", quoted(&request.path));
+            let path = quoted(&request.path);
+            let message = if is_edited_in_place(request) {
+                format!("The sheet in {path} cannot be added to, because of {lost}: only a plain table of values can.")
+            } else {
+                format!("Adding to {path} means writing it again, which would lose {lost}.")
+            };
             Err(Notice::error("output.not_plain", message).setting("mode").hint("Write to another file."))
         }
         None => Ok(files),

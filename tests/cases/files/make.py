@@ -261,6 +261,34 @@ with xlsxwriter.Workbook(HERE / "ledger.xlsx", {"date_1904": True}) as book:
     sheet.protect("secret")
     book.define_name("Amounts", "=Ledger!$C:$C")
 
+with xlsxwriter.Workbook(HERE / "codes.xlsx") as book:
+    stock, partly = map(book.add_worksheet, ("Stock", "Partly"))
+    five, two = (book.add_format({"num_format": code}) for code in ("00000", "00"))
+    stock.write_column("A1", ["sku", 2494, 0], five)
+    stock.write_column("B1", ["n", 1, 0], two)
+    partly.write_column("A1", ["sku", 2494], five)
+    partly.write_column("A3", [90210, 90211])
+    partly.write_column("B1", ["n", 1, 2, 3])
+
+for name, has_notes in (("staff.xlsx", False), ("staff_and_notes.xlsx", True)):
+    with xlsxwriter.Workbook(HERE / name) as book:
+        sheet = book.add_worksheet("R&D's staff")
+        sheet.write_column("A1", ["id", 1, 2, 3])
+        sheet.write_column("B1", ["name", "Secret one", "Secret two", "Shared"])
+        sheet.autofilter("A1:B4")
+        sheet.print_area("A1:B4")
+        sheet.set_column("C:XFD", None, None, {"hidden": True})
+        for row in range(4, 8):
+            sheet.set_row(row, None, None, {"hidden": True})
+        book.define_name("Names", "='R&D''s staff'!$B:$B")
+        if has_notes:
+            notes = book.add_worksheet("Notes")
+            notes.write_column("A1", ["note", "Shared"])
+            notes.write_comment("A2", "Stays")
+            notes.print_area("A1:B4")
+        else:
+            sheet.write_comment("A2", "Secret comment")
+
 with xlsxwriter.Workbook(HERE / "analysis.xlsx") as book:
     data, arrays, pivot, share, checks = map(book.add_worksheet, ("Data", "Arrays", "Pivot", "Share", "Checks"))
     for row, cells in enumerate((["kind", "n"], ["a", 1], ["b", 2])):

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Write, read_to_string};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 use zip::write::SimpleFileOptions;
@@ -64,7 +65,7 @@ fn adding_to_a_sheet_touches_only_the_cells_that_change() {
 
 #[test]
 fn a_replaced_sheet_keeps_its_settings_and_hides_the_same_column() {
-    for config in [json!({"sheet": "Ledger"}), json!({})] {
+    for (config, name) in [(json!({"sheet": "Ledger"}), "Ledger"), (json!({}), "Sheet1")] {
         let desk = writing_to("ledger.xlsx", "day,other,card\n2026-03-04,x,5\n", config);
         let before = part(&desk, SHEET);
         desk.ok(&["run", "flow.json"]);
@@ -74,7 +75,7 @@ fn a_replaced_sheet_keeps_its_settings_and_hides_the_same_column() {
         }
         assert_eq!(after.matches(r#"hidden="1""#).count(), 1);
         assert!(between(&after, r#"<col min="3""#, ">").contains(r#"hidden="1""#));
-        assert!(part(&desk, "xl/workbook.xml").contains("Ledger!$C:$C"));
+        assert!(part(&desk, "xl/workbook.xml").contains(&format!(">{name}!$C:$C<")));
         assert!(!part(&desk, "xl/sharedStrings.xml").contains("late"));
         assert_eq!(desk.ok(&["show", "o.xlsx", "--format", "csv"]), "day,other,card\n2026-03-04,x,5\n");
     }
@@ -114,4 +115,80 @@ fn a_sheet_may_have_prefixes_and_leave_its_cells_unnumbered() {
         assert_eq!(desk.ok(&["show", "o.xlsx", "--format", "csv"]).split_once('\n').unwrap().1, rows);
         assert!(part(&desk, SHEET).contains("<x:sheetProtection"));
     }
+}
+
+/// The paths and content of all the parts.
+fn everything(desk: &Desk) -> String {
+    let mut archive = archive(desk);
+    let whole = |index| {
+        let file = archive.by_index(index).unwrap();
+        let path = file.name().unwrap().into_owned();
+        path + &read_to_string(file).unwrap()
+    };
+    (0..self::archive(desk).len()).map(whole).collect()
+}
+
+#[test]
+fn text_that_is_deleted_or_replaced_leaves_the_file() {
+    for mode in ["sync", "replace"] {
+        let config = json!({"sheet": "R&D's staff", "mode": mode, "key": ["id"]});
+        let desk = writing_to("staff_and_notes.xlsx", "id,name\n2,b\n", config);
+        desk.ok(&["run", "flow.json"]);
+        let all = everything(&desk);
+        assert!(!all.contains("Secret") && all.contains("Stays"), "after {mode}");
+        assert_eq!(part(&desk, "xl/sharedStrings.xml").matches("<si>").count(), 6);
+        assert!(part(&desk, "xl/sharedStrings.xml").contains("Shared"));
+        assert_eq!(desk.ok(&["show", "o.xlsx", "--format", "csv"]), "id,name\n2,b\n");
+    }
+}
+
+#[test]
+fn a_replaced_sheet_leaves_behind_no_comments_print_area_or_filter() {
+    let desk = writing_to("staff.xlsx", "id\n1\n", json!({}));
+    desk.ok(&["run", "flow.json"]);
+    let all = everything(&desk);
+    for gone in ["Secret", "comments1", "vmlDrawing1", "_xlnm"] {
+        assert!(!all.contains(gone), "{gone}");
+    }
+    assert!(all.contains(">Sheet1!$B:$B<"));
+}
+
+#[test]
+fn added_rows_and_columns_are_shown_filtered_and_printed() {
+    let desk = writing_to("staff_and_notes.xlsx", "id,name,more\n4,d,x\n", json!({"mode": "append"}));
+    desk.ok(&["run", "flow.json"]);
+    let (sheet, book) = (part(&desk, SHEET), part(&desk, "xl/workbook.xml"));
+    assert!(sheet.contains(r#"<autoFilter ref="A1:C5""#));
+    assert_eq!(book.matches("staff'!$A$1:$C$5<").count(), 2);
+    assert!(book.contains("Notes!$A$1:$B$4<"));
+    let is_hidden = |tag: &str| tag.contains(r#"hidden="1""#);
+    assert_eq!([5, 6].map(|row| is_hidden(between(&sheet, &format!(r#"<row r="{row}""#), ">"))), [false, true]);
+    let column = |span| between(&sheet, "<cols>", "</cols>").split('<').find(|tag| tag.contains(span)).unwrap();
+    assert_eq!([r#"min="3" max="3""#, r#"min="4" max="16384""#].map(column).map(is_hidden), [false, true]);
+}
+
+#[test]
+fn a_padded_column_takes_a_code_as_a_number_and_shows_a_fraction() {
+    let desk = writing_to("codes.xlsx", "sku,n\n00003,2.5\n00004,7\n", json!({"mode": "append"}));
+    desk.ok(&["run", "flow.json"]);
+    let sheet = part(&desk, SHEET);
+    assert_eq!(cell(&sheet, "A4"), cell(&sheet, "A2").replace("2494", "3"));
+    assert_eq!(cell(&sheet, "B5"), cell(&sheet, "B2").replace(">1<", ">7<"));
+    assert_ne!(cell(&sheet, "B4"), cell(&sheet, "B2").replace(">1<", ">2.5<"));
+    assert!(part(&desk, "xl/styles.xml").contains(r#"formatCode="0.0""#));
+}
+
+#[test]
+fn a_sheet_of_many_columns_is_soon_added_to() {
+    let line = |cell: fn(u32) -> String| Vec::from_iter((0..1500).map(cell)).join(",");
+    let rows = format!("{}\n{}\n", line(|n| format!("c{n}")), line(|n| 10u64.pow(10 + n % 3).to_string()));
+    let mut desk = Desk::new();
+    desk.write("a.csv", rows);
+    desk.node("save", "output", &["a"], json!({"path": "o.xlsx", "mode": "append"}));
+    let [writing, adding] = [(); 2].map(|()| {
+        let started = Instant::now();
+        desk.ok(&["run", "flow.json"]);
+        started.elapsed()
+    });
+    assert!(adding < writing * 10 + Duration::from_secs(10), "{adding:?} against {writing:?}");
 }

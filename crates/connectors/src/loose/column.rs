@@ -122,9 +122,13 @@ impl LooseColumn {
         self.cells.iter().map(|cell| self.text(cell))
     }
 
+    pub fn retain(&mut self, is_kept: impl Fn(Kind, &str) -> bool) {
+        self.cells.retain(|cell| is_kept(cell.kind, &self.text[cell.start..cell.end]));
+    }
+
     pub(super) fn without_nulls(&mut self, options: &ReadOptions) {
         if !options.null_values.is_empty() {
-            self.cells.retain(|cell| !options.is_null(&self.text[cell.start..cell.end]));
+            self.retain(|_, text| !options.is_null(text));
         }
     }
 

@@ -1,17 +1,19 @@
 //! Adding to a sheet where it stands. Only the cells that change are written, and all else on it stays as it is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read, Write};
 
-use rowloom_plan::KeptTable;
+use rowloom_plan::{KeptTable, Notice, quoted};
 use rust_xlsxwriter::utility::cell_range;
 
-use super::package::{Element, Part, prefixed, unexpected};
+use super::cell::unpadded;
+use super::columns::{make_room, span};
+use super::package::{Part, unexpected};
 use super::sheet_xml::{Cell, Row, RowWriter, Rows};
 use super::styles::Styles;
 
-/// That of a column that names none.
-const USUAL_WIDTH: f64 = 9.140625;
+/// A spreadsheet's numbers have 15 digits.
+const LONGEST_NUMBER: u64 = 999_999_999_999_999;
 
 /// How a new sheet, which has only the cells that change, fits onto the old one.
 pub struct Amendment {
@@ -21,20 +23,38 @@ pub struct Amendment {
     /// Where the table now ends.
     pub last_row: u32,
     pub last_column: u16,
+    /// The names of the key's columns, by their places.
+    pub key: HashMap<u32, String>,
 }
 
+impl Amendment {
+    /// The cells of the old table and of the new, as `spell` writes a range.
+    pub fn areas(&self, spell: fn(u32, u16, u32, u16) -> String) -> [String; 2] {
+        let old = (self.old.rows as u32, self.old.columns.saturating_sub(1) as u16);
+        [old, (self.last_row, self.last_column)].map(|(row, column)| spell(0, 0, row, column))
+    }
+}
+
+/// Gives the shared strings that the sheet still refers to.
 pub fn amend(
     mut old: Rows<impl Read>,
     mut new: Rows<impl Read>,
     amendment: &Amendment,
     styles: &mut Styles,
     out: impl Write,
-) -> io::Result<()> {
+) -> io::Result<HashSet<usize>> {
+    let ([old_area, area], width) = (amendment.areas(cell_range), u32::from(amendment.last_column) + 1);
     if let Some(dimension) = old.head.find(&["dimension"])?.pop() {
-        old.head.set(&dimension, "ref", &cell_range(0, 0, amendment.last_row, amendment.last_column))?;
+        old.head.set(&dimension, "ref", &area)?;
     }
-    widen(&mut old.head, &new.head, &old.prefix)?;
-    let mut looks = Looks { styles, columns: old.head.find(&["cols", "col"])?, counts: HashMap::new() };
+    make_room(&mut old.head, &new.head, amendment.old.columns as u32 + 1..=width, &old.prefix)?;
+    let mut of_columns = HashMap::new();
+    for columns in old.head.find(&["cols", "col"])? {
+        let style = columns.get("style").parse().unwrap_or(0);
+        of_columns.extend(span(&columns).take_while(|number| *number <= width).map(|number| (number, style)));
+    }
+    let mut looks =
+        Looks { styles, of_columns, counts: HashMap::new(), key: &amendment.key, plain_keys: HashSet::new() };
     let mut out = RowWriter::start(out, &old.head.xml, &old.prefix)?;
 
     let (mut change, mut deleted, mut last) = (new.next_row()?, 0, None);
@@ -52,6 +72,7 @@ pub fn amend(
         // Rows below the table hold only formatting and spaces.
         if (amendment.staying.len() as u32 + 1..=amendment.last_row).contains(&row.number) {
             row.cells.iter_mut().for_each(Cell::drop_value);
+            row.unhide();
         }
         while let Some(changed) = change.take_if(|change| change.number <= row.number) {
             if changed.number == row.number {
@@ -67,13 +88,22 @@ pub fn amend(
         out.write(&looks.added(changed)?)?;
         change = new.next_row()?;
     }
-    out.finish(&old.tail()?)
+    let tail = old.tail()?;
+    let mut frame = Part { xml: format!("{}{tail}", old.head.xml), path: old.head.path };
+    for filter in frame.find(&["autoFilter"])?.iter().rev().filter(|filter| filter.get("ref") == old_area) {
+        frame.set(filter, "ref", &area)?;
+    }
+    out.finish(&frame.xml[old.head.xml.len()..])
 }
 
 /// Makes new cells look like those around them.
 struct Looks<'a> {
     styles: &'a mut Styles,
-    columns: Vec<Element>,
+    /// The style of each whole column, counted from 1.
+    of_columns: HashMap<u32, usize>,
+    key: &'a HashMap<u32, String>,
+    /// The column and value of each number in the key that is not padded.
+    plain_keys: HashSet<(u32, i64)>,
     /// For each column, how many of its values have each style.
     counts: HashMap<u32, HashMap<usize, u32>>,
 }
@@ -82,13 +112,45 @@ impl Looks<'_> {
     fn count(&mut self, row: &Row) {
         for cell in row.cells.iter().filter(|cell| cell.has_value()) {
             *self.counts.entry(cell.column).or_default().entry(cell.style).or_default() += 1;
+            if self.key.contains_key(&cell.column) && cell.is_number() && self.styles.padding(cell.style).is_none() {
+                self.plain_keys.extend(cell.stored().and_then(|number| Some((cell.column, number.parse().ok()?))));
+            }
         }
     }
 
     fn usual(&self, column: u32) -> usize {
         let commonest = self.counts.get(&column).and_then(|counts| counts.iter().max_by_key(|(id, n)| (**n, **id)));
-        let of_column = || self.columns.iter().find(|known| covers(known, column + 1))?.get("style").parse().ok();
-        commonest.map(|(style, _)| *style).or_else(of_column).unwrap_or(0)
+        commonest.map(|(style, _)| style).or(self.of_columns.get(&(column + 1))).copied().unwrap_or(0)
+    }
+
+    /// Text such as `00003` becomes a number if a style of its column shows one so. Gives the style for the cell.
+    fn as_padded(&self, cell: &mut Cell, had: usize) -> io::Result<usize> {
+        let others = self.counts.get(&cell.column).into_iter().flat_map(|counts| counts.keys().copied());
+        let mut styles = Vec::from_iter(others.chain([had]).filter(|style| self.styles.padding(*style).is_some()));
+        styles.sort_by_key(|style| (*style != had, *style));
+        let Some(text) = cell.stored().filter(|_| !styles.is_empty()) else { return Ok(had) };
+        let Some(number) = unpadded(text).parse().ok().filter(|number: &i64| number.unsigned_abs() <= LONGEST_NUMBER)
+        else {
+            return Ok(had);
+        };
+        let key = self.key.get(&cell.column);
+        if let Some(name) = key.filter(|_| self.plain_keys.contains(&(cell.column, number)))
+            && text != number.to_string()
+            && text.bytes().all(|digit| digit.is_ascii_digit())
+        {
+            return Err(io::Error::other(*key_shown_otherwise(name, text, &number.to_string())));
+        }
+        let shown = |style: usize| self.styles.padding(style)?.padded(number as f64);
+        if let Some(style) = styles.iter().find(|style| shown(**style).as_deref() == Some(text)) {
+            cell.set_number(number);
+            return Ok(*style);
+        }
+        match key.zip(shown(styles[0])) {
+            Some((name, shown)) if text.parse::<i64>() == Ok(number) => {
+                Err(io::Error::other(*key_shown_otherwise(name, text, &shown)))
+            }
+            _ => Ok(had),
+        }
     }
 
     fn added(&mut self, changed: Row) -> io::Result<Row> {
@@ -105,7 +167,20 @@ impl Looks<'_> {
                 Err(place @ 1..) if row.number == 0 => row.cells[place - 1].style,
                 Err(_) => self.usual(cell.column),
             };
-            cell.style = if cell.is_number() { self.styles.id(Some(had), cell.style)? } else { had };
+            cell.style = if cell.is_number() {
+                // A format that pads would round a fraction.
+                let is_whole = || cell.stored().is_some_and(|number| !number.contains('.'));
+                let is_rounded = self.styles.padding(had).is_some() && !is_whole();
+                if is_rounded {
+                    self.styles.reformatted(had, cell.style)?
+                } else {
+                    self.styles.id(Some(had), cell.style)?
+                }
+            } else if cell.is_inline_text() && row.number > 0 {
+                self.as_padded(&mut cell, had)?
+            } else {
+                had
+            };
             match place {
                 Ok(place) => row.cells[place] = cell,
                 Err(place) => row.cells.insert(place, cell),
@@ -115,39 +190,16 @@ impl Looks<'_> {
     }
 }
 
-/// The first and last column of a `col` element, from 1.
-pub fn span(columns: &Element) -> [u32; 2] {
-    ["min", "max"].map(|end| columns.get(end).parse().unwrap_or(0))
-}
-
-fn covers(columns: &Element, number: u32) -> bool {
-    let [first, last] = span(columns);
-    (first..=last).contains(&number)
-}
-
-/// Makes room for what is new, since a number that is too wide shows as ###. Columns that share a width keep it.
-fn widen(head: &mut Part, new: &Part, prefix: &str) -> io::Result<()> {
-    let width = |element: &Element, name| element.get(name).parse::<f64>().ok();
-    let usual = head.find(&["sheetFormatPr"])?.first().and_then(|format| width(format, "defaultColWidth"));
-    for wanted in new.find(&["cols", "col"])? {
-        let ([first, last], text) = (span(&wanted), wanted.get("width"));
-        let is_wider = |had: Option<f64>| width(&wanted, "width") > had.or(usual).or(Some(USUAL_WIDTH));
-        for number in first..=last {
-            let known = head.find(&["cols", "col"])?;
-            let entry = format!(r#"<@col min="{number}" max="{number}" width="{text}" customWidth="1"/>"#);
-            match known.iter().find(|known| span(known)[1] >= number) {
-                Some(own) if span(own) == [number; 2] && !own.is_on("hidden") && is_wider(width(own, "width")) => {
-                    head.set(own, "width", text)?;
-                }
-                Some(shared) if covers(shared, number) => {}
-                _ if !is_wider(None) => {}
-                Some(later) => head.xml.insert_str(later.range.start, &prefixed(&entry, prefix)),
-                None if head.find(&["cols"])?.is_empty() => {
-                    head.xml += &prefixed(&format!("<@cols>{entry}</@cols>"), prefix);
-                }
-                None => head.append("cols", &entry)?,
-            }
-        }
-    }
-    Ok(())
+/// As text, `2494` does not match the cell that shows `02494`, and its row would be added beside that one.
+fn key_shown_otherwise(column: &str, key: &str, shown: &str) -> Box<Notice> {
+    let message = format!(
+        "The key {} in column {} is text, and the sheet shows that number as {}.",
+        quoted(key),
+        quoted(column),
+        quoted(shown)
+    );
+    Notice::error("output.type_differs", message)
+        .setting("key")
+        .column(column)
+        .hint("Write such keys as the sheet shows them, or set the column's type to Integer.")
 }

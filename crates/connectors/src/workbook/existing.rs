@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use quick_xml::events::Event;
 use rowloom_plan::{Notice, Result, WriteRequest, quoted};
 
-use super::amend::span;
 use super::book::{Book, same_sheet};
 use super::cell::Content;
+use super::columns::span;
 use super::package::{Element, Package, each_event};
 use super::sheet_xml::Rows;
 
@@ -18,7 +19,7 @@ use super::sheet_xml::Rows;
 pub struct Existing {
     pub path: PathBuf,
     pub counts_from_1904: bool,
-    /// The name of its one sheet, which an Output that names none replaces.
+    /// The name of its one sheet, which an Output that names none replaces with one of the usual name.
     pub only_sheet: Option<String>,
 }
 
@@ -62,7 +63,7 @@ impl Existing {
             let mut book = Book::open(&self.path)?;
             book.each_cell(&book.sheet(Some(sheet))?.name, |_, column, content| {
                 if let Content::Value(_, text) = content
-                    && hidden.iter().any(|[first, last]| (*first..=*last).contains(&(column + 1)))
+                    && hidden.iter().any(|span| span.contains(&(column + 1)))
                 {
                     names.entry(column).or_insert_with(|| text.trim().to_owned());
                 }
@@ -79,7 +80,7 @@ pub fn cannot_keep(name: &str, reason: impl std::fmt::Display) -> Box<Notice> {
         .hint("Write to another sheet or file, or turn on drop_other_sheets to replace the whole workbook.")
 }
 
-fn hidden_spans(book: &mut Package, sheet: &str) -> io::Result<Vec<[u32; 2]>> {
+fn hidden_spans(book: &mut Package, sheet: &str) -> io::Result<Vec<RangeInclusive<u32>>> {
     let columns = Rows::open(book.archive.by_name(sheet)?)?.head.find(&["cols", "col"])?;
     Ok(columns.iter().filter(|columns| columns.is_on("hidden")).map(span).collect())
 }
@@ -107,7 +108,7 @@ fn has_settings_to_keep(path: &Path, sheets: &[String]) -> io::Result<bool> {
     Ok(found)
 }
 
-/// What a sheet holds besides its values, which writing it again would lose.
+/// What a sheet holds besides its values, and which may depend on where its rows are.
 pub fn more_than_values(path: &Path, sheet: &str) -> io::Result<Option<&'static str>> {
     let mut book = Package::open(File::open(path)?)?;
     let styles = book.styles()?.find(&["cellXfs", "xf"])?;

@@ -1,5 +1,6 @@
 //! Putting new sheets into a workbook that exists. Its other sheets are copied, formulas, charts and all.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read, Write};
 
@@ -8,6 +9,8 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::amend::{Amendment, amend};
+use super::defined_names::{fit_areas, rename_only_sheet};
+use super::leftovers::{strings_in_use, unlinked_parts};
 use super::package::{MAIN, Package, Part, prefixed, relations_of, unexpected};
 use super::sheet_xml::{RowWriter, Rows};
 use super::stale::{self, Outdated};
@@ -20,13 +23,23 @@ const SHEET_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsh
 const SHEET_SETTINGS: [&str; 5] = ["sheetProtection", "printOptions", "pageMargins", "pageSetup", "headerFooter"];
 
 /// Writes `old` with the sheets of `new`, each in place of its namesake or else at the end. `amendments` has an entry
-/// for each. Gives the sheets whose pivot tables were emptied.
-pub fn graft(old: File, new: File, amendments: &[Option<Amendment>], out: impl Write) -> io::Result<Vec<String>> {
+/// for each. With `takes_only_sheet`, the one new sheet replaces the one old sheet, whatever its name. Gives the sheets
+/// whose pivot tables were emptied.
+pub fn graft(
+    old: File,
+    new: File,
+    amendments: &[Option<Amendment>],
+    takes_only_sheet: bool,
+    out: impl Write,
+) -> io::Result<Vec<String>> {
     let (mut old, mut new) = (Package::open(old)?, Package::open(new)?);
     let names =
         Vec::from_iter(new.workbook.find(&["sheets", "sheet"])?.iter().map(|sheet| sheet.get("name").to_owned()));
+    if takes_only_sheet {
+        rename_only_sheet(&mut old.workbook, &names[0])?;
+    }
     let Outdated { sheets: outdated, parts: mut edited } = stale::outdated_by(&mut old, &names)?;
-    let (mut types, mut styles) = (old.part("[Content_Types].xml")?, Styles::new(old.styles()?, new.styles()?));
+    let (mut types, mut styles) = (old.part("[Content_Types].xml")?, Styles::new(old.styles()?, new.styles()?)?);
     let (mut zip, options) = (ZipWriter::new_stream(out), SimpleFileOptions::default());
 
     let mut places = Vec::new();
@@ -41,12 +54,15 @@ pub fn graft(old: File, new: File, amendments: &[Option<Amendment>], out: impl W
             None => add_sheet(&mut old, &mut types, name)?,
         });
     }
-    let mut left_out = Vec::from_iter(recalculate_on_opening(&mut old, &mut types)?);
-    if amendments.iter().all(Option::is_none) && old.workbook.find(&["sheets", "sheet"])?.len() == names.len() {
-        // No cell is left that refers to these, and the old rows' text should not linger in the file.
-        let strings = old.linked(|link| link.get("Type").ends_with("/sharedStrings"))?;
-        edited.extend(strings.map(|path| Part { path, xml: format!(r#"<sst xmlns="{MAIN}"/>"#) }));
+    for ((name, path), amendment) in names.iter().zip(&places).zip(amendments) {
+        fit_areas(&mut old.workbook, name, amendment.as_ref())?;
+        if let (None, Ok(mut links)) = (amendment, old.part(&relations_of(path))) {
+            links.remove("Relationship", |link| !link.get("Type").ends_with("/printerSettings"))?;
+            edited.push(links);
+        }
     }
+    recalculate_on_opening(&mut old)?;
+    let (mut left_out, mut strings) = (unlinked_parts(&mut old, &mut types, &edited)?, HashSet::new());
     // Programs tell the kind of file from its first parts.
     for part in [&types, &old.workbook, &old.relations] {
         zip.start_file(&part.path, options)?;
@@ -55,25 +71,22 @@ pub fn graft(old: File, new: File, amendments: &[Option<Amendment>], out: impl W
     }
 
     for ((name, path), amendment) in names.iter().zip(places).zip(amendments) {
-        if let (None, Ok(mut links)) = (amendment, old.part(&relations_of(&path))) {
-            links.remove("Relationship", |link| !link.get("Type").ends_with("/printerSettings"))?;
-            edited.push(links);
-        }
         let source = new.sheet_path(name)?.unwrap_or_default();
         let rows = Rows::open(new.archive.by_name(&source)?)?;
         let before = old.archive.by_name(&path).ok().map(|sheet| Rows::open(sheet).and_then(with_usual_namespace));
         zip.start_file(&path, options)?;
-        match (before.transpose()?, amendment) {
+        strings.extend(match (before.transpose()?, amendment) {
             (Some(before), Some(amendment)) => amend(before, rows, amendment, &mut styles, &mut zip)?,
             (before, _) => replace(before, rows, &mut styles, &mut zip)?,
-        }
+        });
         left_out.push(path);
     }
     for sheet in &outdated {
         zip.start_file(&sheet.path, options)?;
-        sheet.copy_without_results(Rows::open(old.archive.by_name(&sheet.path)?)?, &mut zip)?;
+        strings.extend(sheet.copy_without_results(Rows::open(old.archive.by_name(&sheet.path)?)?, &mut zip)?);
         left_out.push(sheet.path.clone());
     }
+    edited.extend(strings_in_use(&mut old, &left_out, strings)?);
     for part in edited.into_iter().chain([styles.part]) {
         zip.start_file(&part.path, options)?;
         zip.write_all(part.xml.as_bytes())?;
@@ -104,7 +117,7 @@ fn replace(
     mut new: Rows<impl Read>,
     styles: &mut Styles,
     out: impl Write,
-) -> io::Result<()> {
+) -> io::Result<HashSet<usize>> {
     // Two selected sheets are a group, and typing in one would change both.
     new.head.set(&new.head.first(&["sheetView"])?, "tabSelected", "0")?;
     let (mut head, mut tail) = (new.head.xml.clone(), None);
@@ -144,8 +157,8 @@ fn add_sheet(book: &mut Package, types: &mut Part, name: &str) -> io::Result<Str
     Ok(path)
 }
 
-/// Formulas on other sheets may read the new cells. Gives the part that lists every formula, which is now wrong.
-fn recalculate_on_opening(book: &mut Package, types: &mut Part) -> io::Result<Option<String>> {
+/// Formulas on other sheets may read the new cells. The part that lists every formula is now wrong.
+fn recalculate_on_opening(book: &mut Package) -> io::Result<()> {
     let was_calculated = !may_hold_placeholders(&book.workbook)?;
     if book.workbook.find(&["calcPr"])?.is_empty() {
         let before =
@@ -158,8 +171,5 @@ fn recalculate_on_opening(book: &mut Package, types: &mut Part) -> io::Result<Op
         // Or the zeros among the results that stay would be taken for placeholders.
         book.workbook.set(&book.workbook.first(&["calcPr"])?, "calcCompleted", "1")?;
     }
-    let chain = book.linked(|link| link.get("Type").ends_with("/calcChain"))?;
-    book.relations.remove("Relationship", |link| link.get("Type").ends_with("/calcChain"))?;
-    types.remove("Override", |entry| entry.get("ContentType").ends_with("calcChain+xml"))?;
-    Ok(chain)
+    book.relations.remove("Relationship", |link| link.get("Type").ends_with("/calcChain"))
 }

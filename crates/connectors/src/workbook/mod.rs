@@ -3,9 +3,12 @@
 mod amend;
 mod book;
 mod cell;
+mod columns;
+mod defined_names;
 mod existing;
 mod formats;
 mod graft;
+mod leftovers;
 mod package;
 mod pivots;
 mod range;

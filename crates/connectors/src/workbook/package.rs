@@ -122,6 +122,23 @@ impl Part {
         &self.xml[element.range.clone()]
     }
 
+    /// What stands between an element's tags, if it has two.
+    pub fn inner(&self, element: &Element) -> io::Result<Option<Range<usize>>> {
+        let (mut reader, start) = (Reader::from_str(self.text(element)), element.range.start);
+        reader.read_event().map_err(io::Error::other)?;
+        Ok(self.text(element).rfind("</").map(|end| start + reader.buffer_position() as usize..start + end))
+    }
+
+    /// Reads it as the list of the links of the part at `from`.
+    pub fn links(&self, from: &str) -> io::Result<Vec<Link>> {
+        let link = |link: &Element| Link {
+            id: link.get("Id").to_owned(),
+            kind: link.get("Type").to_owned(),
+            path: resolved(from, link.get("Target")),
+        };
+        Ok(self.find(&["Relationship"])?.iter().map(link).collect())
+    }
+
     /// Adds a last child to the first `parent`. Each `@` after a `<` or `</` in it stands for the parent's prefix.
     pub fn append(&mut self, parent: &str, child: &str) -> io::Result<()> {
         let Element { range, prefix, .. } = self.first(&[parent])?;
@@ -203,12 +220,7 @@ pub fn links(archive: &mut ZipArchive<impl Read + Seek>, from: &str) -> io::Resu
     if archive.index_for_name(&path).is_none() {
         return Ok(Vec::new());
     }
-    let link = |link: &Element| Link {
-        id: link.get("Id").to_owned(),
-        kind: link.get("Type").to_owned(),
-        path: resolved(from, link.get("Target")),
-    };
-    Ok(read_part(archive, &path)?.find(&["Relationship"])?.iter().map(link).collect())
+    read_part(archive, &path)?.links(from)
 }
 
 fn read_part(archive: &mut ZipArchive<impl Read + Seek>, path: &str) -> io::Result<Part> {

@@ -211,6 +211,7 @@ impl Grid {
             });
             column.cells.dedup_by_key(|cell| cell.row);
             let column = settle_padding(column, &name, options);
+            notices.extend(padded_as_text(&column, &name).filter(|_| !options.text_columns.contains(&name)));
             (name, column)
         };
         (columns.into_iter().map(finish).collect(), body.len() as u32)
@@ -245,17 +246,34 @@ impl Rows for Body<'_> {
     }
 }
 
-/// Padded cells are numbers where those are wanted. Among real numbers or dates, they are judged like any text.
-fn settle_padding(column: LooseColumn, name: &str, options: &ReadOptions) -> LooseColumn {
+/// Padded cells are numbers where those are wanted. Among real numbers or dates, they are judged like any text, unless
+/// the sheet is added to. A null marker matches one as it is shown or as it is stored.
+fn settle_padding(mut column: LooseColumn, name: &str, options: &ReadOptions) -> LooseColumn {
+    if !options.null_values.is_empty() {
+        let is_null = |shown: &str| options.is_null(shown) || options.is_null(&unpadded(shown));
+        column.retain(|kind, text| kind != Kind::Padded || !is_null(text));
+    }
     if !column.has(Kind::Padded) {
         column
-    } else if options.number_columns.contains_key(name) || (options.for_rewriting && column.has(Kind::Number)) {
+    } else if options.number_columns.contains_key(name) {
         column.recast(Kind::Padded, Kind::Number, unpadded)
-    } else if column.has(Kind::Number) || column.has(Kind::Other) {
+    } else if !options.for_rewriting && (column.has(Kind::Number) || column.has(Kind::Other)) {
         column.recast(Kind::Padded, Kind::Text, str::to_owned)
     } else {
         column
     }
+}
+
+fn padded_as_text(column: &LooseColumn, name: &str) -> Option<Notice> {
+    let mut padded = column.cells.iter().filter(|cell| cell.kind == Kind::Padded).map(|cell| column.text(cell));
+    let example = padded.clone().find(|shown| unpadded(shown) != *shown).or_else(|| padded.next())?;
+    let message = format!(
+        "Column {} is text, because its format pads numbers with zeros, as for a code such as {}.",
+        quoted(name),
+        quoted(example)
+    );
+    let hint = "For the numbers that are stored, set the column's type to Integer.";
+    Some(*Notice::info("source.kept_as_text", message).column(name).example(example).hint(hint))
 }
 
 fn doubtful_zeros(cells: &[(u32, u32)]) -> Option<Notice> {

@@ -1,5 +1,6 @@
 //! The XML of a sheet, row by row. What is not changed is written out as it came.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use quick_xml::events::{BytesStart, Event};
@@ -43,6 +44,12 @@ impl Row {
     pub fn empty(number: u32) -> Self {
         Self { number, attributes: String::new(), cells: Vec::new() }
     }
+
+    pub fn unhide(&mut self) {
+        for hiding in [r#" hidden="1""#, r#" hidden="true""#, r#" ht="0""#] {
+            self.attributes = self.attributes.replace(hiding, "");
+        }
+    }
 }
 
 impl Cell {
@@ -56,7 +63,26 @@ impl Cell {
 
     /// Dates are numbers too.
     pub fn is_number(&self) -> bool {
-        self.has_value() && !self.attributes.contains(" t=")
+        self.has_value() && (!self.attributes.contains(" t=") || self.attributes.contains(r#" t="n""#))
+    }
+
+    /// The first text within its value, still escaped.
+    pub fn stored(&self) -> Option<&str> {
+        let mut texts = self.value.split('<').filter_map(|rest| Some(rest.split_once('>')?.1));
+        texts.find(|text| !text.trim().is_empty())
+    }
+
+    /// The number of its text in the workbook's list.
+    pub fn shared_string(&self) -> Option<usize> {
+        self.attributes.contains(r#" t="s""#).then(|| self.stored()?.trim().parse().ok())?
+    }
+
+    pub fn is_inline_text(&self) -> bool {
+        self.attributes.contains(r#" t="inlineStr""#)
+    }
+
+    pub fn set_number(&mut self, number: i64) {
+        (self.attributes, self.value) = (String::new(), format!("<v>{number}</v>"));
     }
 
     /// `cm` stays, because it marks a formula that spills.
@@ -186,17 +212,19 @@ impl<R: Read> Rows<R> {
 pub struct RowWriter<W: Write> {
     out: io::BufWriter<W>,
     prefix: String,
+    strings: HashSet<usize>,
 }
 
 impl<W: Write> RowWriter<W> {
     pub fn start(out: W, head: &str, prefix: &str) -> io::Result<Self> {
         let mut out = io::BufWriter::new(out);
         write!(out, "{head}<{prefix}sheetData>")?;
-        Ok(Self { out, prefix: prefix.to_owned() })
+        Ok(Self { out, prefix: prefix.to_owned(), strings: HashSet::new() })
     }
 
     pub fn write(&mut self, row: &Row) -> io::Result<()> {
-        let (Self { out, prefix }, number) = (self, (row.number + 1).to_string());
+        let (Self { out, prefix, strings }, number) = (self, (row.number + 1).to_string());
+        strings.extend(row.cells.iter().filter_map(Cell::shared_string));
         write!(out, r#"<{prefix}row r="{number}"{}>"#, row.attributes)?;
         for Cell { column, style, attributes, formula, value, .. } in &row.cells {
             write!(out, r#"<{prefix}c r="{}{number}""#, column_number_to_name(*column as u16))?;
@@ -208,8 +236,9 @@ impl<W: Write> RowWriter<W> {
         write!(out, "</{prefix}row>")
     }
 
-    pub fn finish(mut self, tail: &str) -> io::Result<()> {
+    /// Gives the shared strings that its cells refer to.
+    pub fn finish(mut self, tail: &str) -> io::Result<HashSet<usize>> {
         write!(self.out, "</{}sheetData>{tail}", self.prefix)?;
-        self.out.flush()
+        self.out.flush().map(|()| self.strings)
     }
 }

@@ -1,6 +1,7 @@
 //! Formulas and pivot tables that read a written sheet. Their saved results are dropped, or a reader would show them as
 //! if still true.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use quick_xml::events::Event;
@@ -130,7 +131,8 @@ fn formulas_in(sheet: impl BufRead) -> io::Result<(String, bool)> {
 }
 
 impl OtherSheet {
-    pub fn copy_without_results(&self, mut rows: Rows<impl Read>, out: impl Write) -> io::Result<()> {
+    /// Gives the shared strings that it still refers to.
+    pub fn copy_without_results(&self, mut rows: Rows<impl Read>, out: impl Write) -> io::Result<HashSet<usize>> {
         let mut out = RowWriter::start(out, &rows.head.xml, &rows.prefix)?;
         // Results that stand in cells with no formula of their own.
         let mut areas: Vec<CellRange> = self.pivots.iter().map(|pivot| pivot.cells.clone()).collect();

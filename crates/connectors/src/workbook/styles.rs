@@ -5,7 +5,7 @@ use std::io;
 
 use quick_xml::escape::escape;
 
-use super::formats::suits;
+use super::formats::{NumberFormat, suits};
 use super::package::{Element, Part, prefixed};
 
 /// Lower ids belong to the number formats that are built in.
@@ -17,11 +17,26 @@ pub struct Styles {
     ours: Part,
     /// By the style that a cell had, if any, and ours.
     known: HashMap<(Option<usize>, usize), usize>,
+    /// The same for those that were given our number format.
+    reformatted: HashMap<(usize, usize), usize>,
+    /// The formats that pad, by the styles that have them.
+    paddings: HashMap<usize, NumberFormat>,
 }
 
 impl Styles {
-    pub fn new(part: Part, ours: Part) -> Self {
-        Self { part, ours, known: HashMap::from([((None, 0), 0)]) }
+    pub fn new(part: Part, ours: Part) -> io::Result<Self> {
+        let formats = part.find(&["numFmts", "numFmt"])?;
+        let codes: HashMap<_, _> = formats.iter().map(|it| (it.get("numFmtId"), it.get("formatCode"))).collect();
+        let mut paddings = HashMap::new();
+        for (id, style) in part.find(&["cellXfs", "xf"])?.iter().enumerate() {
+            let format = codes.get(style.get("numFmtId")).and_then(|code| NumberFormat::of(code));
+            paddings.extend(format.filter(|format| matches!(format, NumberFormat::Padded(_))).map(|it| (id, it)));
+        }
+        Ok(Self { part, ours, known: HashMap::from([((None, 0), 0)]), reformatted: HashMap::new(), paddings })
+    }
+
+    pub fn padding(&self, style: usize) -> Option<&NumberFormat> {
+        self.paddings.get(&style)
     }
 
     /// The style of a cell that has one of `ours`. If it takes the place of another, that one's style is kept, with
@@ -33,15 +48,24 @@ impl Styles {
         let Some(style) = cell_style(&self.ours, ours)? else { return Ok(0) };
         let id = match had.zip(had.map(|had| cell_style(&self.part, had)).transpose()?.flatten()) {
             Some((had, own)) if suits(&code(&self.part, &own)?, &code(&self.ours, &style)?) => had,
-            Some((_, own)) => {
-                let mut entry = Part { path: self.part.path.clone(), xml: self.part.text(&own).to_owned() };
-                entry.set(&entry.first(&["xf"])?, "numFmtId", &self.number_format(&style)?)?;
-                entry.set(&entry.first(&["xf"])?, "applyNumberFormat", "1")?;
-                self.listed(["cellXfs", "xf"], &entry.xml)?
-            }
+            Some((had, _)) => self.reformatted(had, ours)?,
             None => self.add(&style)?,
         };
         self.known.insert((had, ours), id);
+        Ok(id)
+    }
+
+    /// The style `had`, with the number format of one of `ours`.
+    pub fn reformatted(&mut self, had: usize, ours: usize) -> io::Result<usize> {
+        if let Some(id) = self.reformatted.get(&(had, ours)) {
+            return Ok(*id);
+        }
+        let Some((own, style)) = cell_style(&self.part, had)?.zip(cell_style(&self.ours, ours)?) else { return Ok(0) };
+        let mut entry = Part { path: self.part.path.clone(), xml: self.part.text(&own).to_owned() };
+        entry.set(&entry.first(&["xf"])?, "numFmtId", &self.number_format(&style)?)?;
+        entry.set(&entry.first(&["xf"])?, "applyNumberFormat", "1")?;
+        let id = self.listed(["cellXfs", "xf"], &entry.xml)?;
+        self.reformatted.insert((had, ours), id);
         Ok(id)
     }
 

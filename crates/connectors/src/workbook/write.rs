@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use polars::prelude::Column;
 use rowloom_plan::cell::temporal::{MICROS_PER_DAY, MICROS_PER_SECOND};
-use rowloom_plan::{DataType, Field, Notice, Result, Value, WriteRequest, quoted, quoted_list};
+use rowloom_plan::{DataType, Field, KeptTable, Notice, Result, Value, WriteRequest, quoted, quoted_list};
 use rust_xlsxwriter::utility::cell_autofit_width;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
@@ -73,14 +73,14 @@ impl NewWorkbook {
     }
 
     pub fn add_sheet(self: &Arc<Self>, request: &WriteRequest, fields: &[Field]) -> Result<Arc<dyn Writer>> {
-        let fields = if request.kept_table.is_some() { &fields[..fields.len() / 2] } else { fields };
+        let fields = if request.kept_table.is_some() { KeptTable::split(fields).new } else { fields };
         if fields.len() > MOST_COLUMNS {
             return Err(too_large("A sheet holds 16,384 columns, and this table has more."));
         }
         let State { workbook, sheets, .. } = &mut *self.state.lock();
         let sheet = workbook.add_worksheet_with_constant_memory().map_err(|fault| self.failed(fault))?;
         let existing = self.existing.as_ref();
-        let name = existing.and_then(|book| book.only_sheet.as_deref()).unwrap_or(request.sheet_name());
+        let name = request.sheet_name();
         sheet.set_name(name).map_err(|_| {
             Notice::error("output.sheet", format!("{} cannot be a sheet's name.", quoted(name)))
                 .setting("sheet")
@@ -88,7 +88,9 @@ impl NewWorkbook {
         })?;
         let kept = request.kept_table.filter(|_| existing.is_some());
         let hidden = match existing {
-            Some(book) if kept.is_none() => book.hidden_columns(name, &self.name)?,
+            Some(book) if kept.is_none() => {
+                book.hidden_columns(book.only_sheet.as_deref().unwrap_or(name), &self.name)?
+            }
             _ => Vec::new(),
         };
         let (bold, mut pixels) = (Format::new().set_bold(), vec![0; fields.len()]);
@@ -101,7 +103,9 @@ impl NewWorkbook {
         }
         sheet.set_freeze_panes(1, 0).map_err(Notice::internal)?;
         let last_column = fields.len().saturating_sub(1) as u16;
-        let amendment = kept.map(|old| Amendment { old, staying: Vec::new(), last_row: 0, last_column });
+        let names = (0..).zip(fields.iter().map(|field| field.name.clone()));
+        let key = names.filter(|(_, name)| request.key.contains(name)).collect();
+        let amendment = kept.map(|old| Amendment { old, staying: Vec::new(), last_row: 0, last_column, key });
         sheets.push(Filling { next_row: 1, pixels, amendment });
         Ok(Arc::new(SheetWriter {
             book: self.clone(),
@@ -120,10 +124,13 @@ impl NewWorkbook {
             Some(old) => {
                 let new = tempfile::tempfile().map_err(&cannot_write)?;
                 workbook.save_to_writer(BufWriter::new(&new)).map_err(|fault| self.failed(fault))?;
-                let grafted = File::open(&old.path).and_then(|old| graft(old, new, amendments, &mut out));
-                grafted.map_err(|fault| match fault.raw_os_error() {
-                    Some(_) => cannot_write(fault),
-                    None => cannot_keep(&self.name, fault),
+                let takes_only_sheet = old.only_sheet.is_some();
+                let grafted =
+                    File::open(&old.path).and_then(|old| graft(old, new, amendments, takes_only_sheet, &mut out));
+                grafted.map_err(|fault| match fault.downcast::<Notice>() {
+                    Ok(notice) => Box::new(notice),
+                    Err(fault) if fault.raw_os_error().is_some() => cannot_write(fault),
+                    Err(fault) => cannot_keep(&self.name, fault),
                 })?
             }
         };
@@ -232,19 +239,20 @@ impl SheetWriter {
         if *next_row as usize + columns[0].rows() > MOST_ROWS as usize {
             return Err(too_large("A sheet holds 1,048,575 rows under its header, and this table has more."));
         }
-        let (columns, before) = columns.split_at(self.fields.len());
+        let kept = amendment.is_some().then(|| KeptTable::split(columns));
+        let columns = &columns[..self.fields.len()];
         let (kept_rows, kept_columns) = amendment.as_ref().map_or((0, 0), |it| (it.old.rows, it.old.columns));
         for row in 0..columns[0].rows() {
-            if let Some(amendment) = amendment {
+            if let Some((amendment, kept)) = amendment.as_mut().zip(kept.as_ref()) {
                 amendment.last_row = *next_row;
-                if let Value::Int(number) = before[columns.len()].get(row) {
+                if let Value::Int(number) = kept.old_row.get(row) {
                     amendment.staying.push(number as u32);
                 }
             }
             for (column, cells) in columns.iter().enumerate() {
                 let (value, dtype) = (cells.get(row), self.fields[column].dtype);
-                if amendment.is_some() {
-                    if value == before[column].get(row) {
+                if let Some(kept) = &kept {
+                    if value == kept.old[column].get(row) {
                         continue;
                     }
                     // It empties the old cell if no value follows. One with no format would be left out.

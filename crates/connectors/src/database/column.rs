@@ -40,8 +40,12 @@ pub enum Holds {
     /// One of the texts that its declaration lists.
     Choice,
     Bytes,
-    /// A type such as `uuid`, which the server reads from text and spells in its own way, but never rounds or cuts.
+    /// A type such as `uuid`, which the server reads from text and spells in its own way.
     Parsed,
+    /// An interval or a range of moments. It is parsed too, but only to the microsecond or the day.
+    Period {
+        is_of_days: bool,
+    },
     Other,
 }
 
@@ -78,8 +82,12 @@ impl TargetColumn {
             "enum" if is_mysql => Holds::Choice,
             "bit" if is_mysql => Holds::Bytes,
             plain if plain == "bytea" || plain.ends_with("blob") || plain.ends_with("binary") => Holds::Bytes,
-            "uuid" | "inet" | "inet6" | "cidr" | "macaddr" | "macaddr8" | "interval" | "range" | "tsvector"
-            | "geometry" | "geography" => Holds::Parsed,
+            "uuid" | "inet" | "inet6" | "cidr" | "macaddr" | "macaddr8" | "range" | "tsvector" | "geometry"
+            | "geography" => Holds::Parsed,
+            "interval" | "tsrange" | "tstzrange" | "tsmultirange" | "tstzmultirange" => {
+                Holds::Period { is_of_days: false }
+            }
+            "daterange" | "datemultirange" => Holds::Period { is_of_days: true },
             _ => Holds::Other,
         };
         let decimal_mark = row[7].bytes().next().unwrap_or(b'.');
@@ -88,12 +96,13 @@ impl TargetColumn {
 
     /// Whether only the server can tell what becomes of values of this type.
     pub fn needs_round_trip(&self, dtype: DataType) -> bool {
-        self.holds == Holds::Other || self.holds == Holds::Parsed && dtype != DataType::Text
+        self.holds == Holds::Other
+            || matches!(self.holds, Holds::Parsed | Holds::Period { .. }) && dtype != DataType::Text
     }
 
     /// Whether two values that the server calls equal may still be written differently.
     pub fn compares_loosely(&self) -> bool {
-        matches!(self.holds, Holds::Text { .. } | Holds::Choice | Holds::Parsed | Holds::Other)
+        matches!(self.holds, Holds::Text { .. } | Holds::Choice | Holds::Parsed | Holds::Period { .. } | Holds::Other)
     }
 
     /// Writes a value for bulk loading. `None` if the column would hold something else.
@@ -102,7 +111,7 @@ impl TargetColumn {
         match (self.holds, value) {
             (_, Value::Null) => out.extend_from_slice(self.takes_null.then_some(delimited::NULL.as_bytes())?),
             (Holds::Bytes, _) => return None,
-            (Holds::Text { .. } | Holds::Choice | Holds::Parsed | Holds::Other, _) => {
+            (Holds::Text { .. } | Holds::Choice | Holds::Parsed | Holds::Period { .. } | Holds::Other, _) => {
                 let text = value.text(dtype)?;
                 let fits = match self.holds {
                     Holds::Text { drops_end_spaces: true, .. } if text.ends_with(' ') => false,
@@ -110,6 +119,8 @@ impl TargetColumn {
                         text.len() <= longest || text.chars().count() <= longest
                     }
                     Holds::Choice => self.declared.contains(&format!("'{}'", text.replace('\'', "''"))),
+                    Holds::Period { is_of_days: true } => !has_time_of_day(&text),
+                    Holds::Period { .. } => !has_seventh_decimal(&text),
                     _ => true,
                 };
                 fits.then(|| delimited::write_text(&text, out))?;
@@ -155,6 +166,16 @@ impl TargetColumn {
         }
         Some(())
     }
+}
+
+/// Midnight is none.
+fn has_time_of_day(text: &str) -> bool {
+    let mut runs = text.split(|letter: char| !letter.is_ascii_digit() && !":.".contains(letter));
+    runs.any(|run| run.contains(':') && run.contains(|letter| matches!(letter, '1'..='9')))
+}
+
+fn has_seventh_decimal(text: &str) -> bool {
+    text.split('.').skip(1).any(|rest| rest.bytes().take_while(u8::is_ascii_digit).skip(6).any(|digit| digit != b'0'))
 }
 
 #[inline]

@@ -28,6 +28,8 @@ pub struct Merge<'a> {
     pub columns: Vec<MergedColumn<'a>>,
     /// The other tables that deletions reach.
     pub cascades_to: &'a [String],
+    /// Whether they could also reach one that this user cannot see.
+    pub may_cascade_unseen: bool,
 }
 
 /// How the table's rows stand against the incoming ones.
@@ -78,7 +80,7 @@ impl Merge<'_> {
             return Err(self.altered(now.altered)?);
         }
         let changes = [deleted, updated, added].into_iter().filter_map(|(change, rows)| change.counted(rows));
-        Ok(changes.chain((before.surplus > 0 && !self.cascades_to.is_empty()).then(|| self.cascaded())).collect())
+        Ok(changes.chain(self.cascaded().filter(|_| before.surplus > 0)).collect())
     }
 
     /// Takes the first step that the constraints allow. One may have to wait for another, as when a new row takes a
@@ -280,12 +282,17 @@ impl Merge<'_> {
             .hint("Nothing was changed. Keep the rows that they refer to, or have them refer to others.")
     }
 
-    fn cascaded(&self) -> Notice {
-        let message = format!(
-            "Any rows of {} that referred to the deleted ones are deleted or changed with them.",
-            quoted_list(self.cascades_to)
-        );
-        *Notice::warning("output.foreign_key", message).setting("mode").hint("Use upsert to delete nothing.")
+    fn cascaded(&self) -> Option<Notice> {
+        let named = quoted_list(self.cascades_to);
+        let tables = match (self.cascades_to.is_empty(), self.may_cascade_unseen) {
+            (true, false) => return None,
+            (true, true) => "tables that this user cannot see".into(),
+            (false, true) => format!("{named}, or of tables that this user cannot see,"),
+            (false, false) => named,
+        };
+        let message =
+            format!("Any rows of {tables} that referred to the deleted ones are deleted or changed with them.");
+        Some(*Notice::warning("output.foreign_key", message).setting("mode").hint("Use upsert to delete nothing."))
     }
 }
 

@@ -5,6 +5,7 @@ mod column;
 mod delimited;
 pub(crate) mod merge;
 mod mysql;
+mod operand;
 mod postgres;
 pub mod query;
 mod respelling;
@@ -43,14 +44,16 @@ pub trait Session {
 /// What to know in changing a table that exists.
 #[derive(Default)]
 pub struct Handling {
-    /// The statements that delete its rows, if they are to be replaced.
-    emptying: Vec<String>,
+    /// The statement that deletes its rows, if they are to be replaced.
+    emptying: Option<String>,
     /// Whether a trigger, rule or policy could keep a row from being deleted.
     may_keep_rows: bool,
     /// Whether rows must come by way of a temporary table.
     refuses_loading: bool,
     /// The other tables that its deletions reach.
     cascades_to: Vec<String>,
+    /// Whether they could also reach one that this user cannot see.
+    may_cascade_unseen: bool,
 }
 
 /// One session with a server. Dropping it undoes whatever was not committed.
@@ -83,7 +86,7 @@ pub trait Server: Session + Send + Sync {
     /// What a column of this type would give back for each text.
     fn round_trip(&self, column: &TargetColumn, texts: &[&str]) -> Result<Vec<String>>;
 
-    /// Moves the sequences that number these columns past the values that they now hold.
+    /// Has the commit move the sequences that number these columns past the values that they hold.
     fn advance_sequences(&self, table: &str, columns: &[TargetColumn]) -> Result<Vec<Notice>>;
 
     /// Brings forward what could make the commit fail.

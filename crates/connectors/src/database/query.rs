@@ -5,6 +5,8 @@ use rowloom_plan::{DataType, Notice, Result, SqlText, Value, quoted};
 use sqlparser::dialect::{Dialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
+use super::operand::Use;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flavour {
     Sqlite,
@@ -35,6 +37,8 @@ pub struct Template {
     /// The text around the values.
     parts: Vec<String>,
     pub values: Vec<String>,
+    /// One for each value.
+    pub uses: Vec<Use>,
 }
 
 /// A word that stands in for a parameter while the text is split into tokens.
@@ -44,7 +48,7 @@ fn marker(place: usize) -> String {
 
 impl Template {
     pub fn plain(sql: String) -> Self {
-        Self { parts: vec![sql], values: Vec::new() }
+        Self { parts: vec![sql], values: Vec::new(), uses: Vec::new() }
     }
 
     pub fn new(query: &SqlText, flavour: Flavour) -> Result<Self> {
@@ -76,20 +80,22 @@ impl Template {
         let length =
             marked[before..].char_indices().nth(end.column as usize - 1).map_or(marked.len(), |(at, _)| before + at);
 
+        let words = Vec::from_iter(words.iter().map(ToString::to_string));
         let (mut template, mut rest) = (Self::plain(String::new()), &marked[..length]);
         for (place, name) in names.into_iter().enumerate() {
             let word = marker(place);
             let Some((before, after)) = rest.split_once(&word) else { break };
-            let holder = words.iter().map(ToString::to_string).find(|token| token.contains(&word));
+            let holder = words.iter().position(|token| token.contains(&word));
             let last = template.parts.len() - 1;
             template.parts[last] += &before[..before.len() - 1];
             rest = after.get(1..).unwrap_or_default();
             match (holder, query.parameters.get(name)) {
-                (Some(token), Some(value)) if token == word => {
+                (Some(at), Some(value)) if words[at] == word => {
+                    template.uses.push(Use::of(&words, at));
                     template.values.push(value.clone());
                     template.parts.push(String::new());
                 }
-                (Some(token), None) if token == word => {
+                (Some(at), None) if words[at] == word => {
                     return Err(Notice::error("parameter.unknown", format!("There is no parameter {}.", quoted(name)))
                         .setting("query")
                         .hint("Add it to the workflow's parameters."));
@@ -114,11 +120,6 @@ impl Template {
     pub fn with(&self, placeholder: impl Fn(usize) -> String) -> String {
         let rest = self.parts[1..].iter().enumerate().map(|(place, part)| placeholder(place) + part);
         self.parts[0].clone() + &String::from_iter(rest)
-    }
-
-    /// Whether `IS` follows a value, as in `${zip} IS NULL`.
-    pub fn tests_for_null(&self, place: usize) -> bool {
-        self.parts[place + 1].split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("IS"))
     }
 
     /// Whether a value stands right beside an operator that takes text.

@@ -135,10 +135,10 @@ impl TableFiller {
 
     fn empty(&self) -> Result<()> {
         let Handling { emptying, may_keep_rows, .. } = &self.handling;
-        if emptying.is_empty() || !self.must_empty.swap(false, Ordering::SeqCst) {
+        let Some(emptying) = emptying.as_ref().filter(|_| self.must_empty.swap(false, Ordering::SeqCst)) else {
             return Ok(());
-        }
-        let deleted = emptying.iter().map(|sql| self.server().execute(sql)).sum::<Result<u64>>()?;
+        };
+        let deleted = self.server().execute(emptying)?;
         if *may_keep_rows { require_empty(self.server(), &self.table, &self.request.name, deleted) } else { Ok(()) }
     }
 
@@ -202,9 +202,17 @@ impl TableFiller {
             compares_loosely: column.compares_loosely(),
             collation: None,
         });
-        let (request, table, cascades_to) = (&self.request, &self.table, &self.handling.cascades_to);
-        Merge { session: server, request, table, incoming, incoming_rows, columns: columns.collect(), cascades_to }
-            .run()
+        let merge = Merge {
+            session: server,
+            request: &self.request,
+            table: &self.table,
+            incoming,
+            incoming_rows,
+            columns: columns.collect(),
+            cascades_to: &self.handling.cascades_to,
+            may_cascade_unseen: self.handling.may_cascade_unseen,
+        };
+        merge.run()
     }
 
     fn add_all(&self, incoming: &str, incoming_rows: u64) -> Result<()> {

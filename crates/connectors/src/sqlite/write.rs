@@ -306,6 +306,7 @@ impl TableFiller {
             incoming_rows: self.received.load(Ordering::Relaxed),
             columns: columns.collect(),
             cascades_to: &[],
+            may_cascade_unseen: false,
         };
         merge.run()
     }

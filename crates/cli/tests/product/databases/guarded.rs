@@ -46,6 +46,65 @@ fn replace_spares_a_table_that_the_user_cannot_see(kind: &str) {
     }
 }
 
+on_servers!(a_hidden_foreign_key_is_never_passed_over: on_mariadb, on_mysql);
+fn a_hidden_foreign_key_is_never_passed_over(kind: &str) {
+    let with_hidden_child = |columns: &str, rule: &str| {
+        let desk = Desk::with_database(kind);
+        desk.database().administer(&format!(
+            "CREATE TABLE t ({columns}); INSERT INTO t (id) VALUES (1), (2); CREATE DATABASE $me_2;
+             CREATE TABLE $me_2.child (n int PRIMARY KEY, id int, FOREIGN KEY (id) REFERENCES $me.t (id) ON DELETE {rule});
+             INSERT INTO $me_2.child VALUES (1, 1)"
+        ));
+        desk
+    };
+    // MySQL lets a foreign key refer only to a unique one.
+    let plain = if kind == "mysql" { "id int UNIQUE" } else { "id int, KEY (id)" };
+    let tree = "id int PRIMARY KEY, boss int, FOREIGN KEY (boss) REFERENCES t (id) ON DELETE CASCADE";
+    for (columns, rule) in [(plain, "RESTRICT"), (plain, "SET NULL"), (tree, "CASCADE")] {
+        let mut desk = with_hidden_child(columns, rule);
+        for recreate in [true, false] {
+            writing(&mut desk, "id\n2\n", json!({"recreate": recreate}));
+            let is_left_to_server = (kind, rule, recreate) == ("mariadb", "RESTRICT", false);
+            fails(&desk, if is_left_to_server { "database.refused" } else { "cannot see" });
+        }
+        assert_eq!(desk.database().administer("SELECT id FROM t JOIN $me_2.child USING (id)"), "1\n");
+    }
+
+    let mut desk = with_hidden_child(tree, "CASCADE");
+    writing(&mut desk, "id\n2\n", json!({"mode": "sync", "key": ["id"]}));
+    let notices = desk.json(&["run", "flow.json"])["notices"].to_string();
+    assert!(notices.contains("Any rows of tables that this user cannot see"), "{notices}");
+}
+
+on_servers!(an_ordinary_user_replaces_ordinary_tables: on_mariadb, on_mysql);
+fn an_ordinary_user_replaces_ordinary_tables(kind: &str) {
+    for (columns, beside) in [
+        ("mail varchar(9) UNIQUE", "DO 1"),
+        ("CHECK (id >= 0), UNIQUE (n), UNIQUE (id, n)", "DO 1"),
+        ("boss int, FOREIGN KEY (boss) REFERENCES t (id)", "DO 1"),
+        ("boss int, FOREIGN KEY (boss) REFERENCES t (id) ON DELETE CASCADE", "DO 1"),
+        ("other int, FOREIGN KEY (other) REFERENCES other (id)", "DO 1"),
+        ("KEY (n)", "ALTER TABLE other ADD FOREIGN KEY (id) REFERENCES t (id)"),
+        (
+            "KEY (n)",
+            "ALTER TABLE t PARTITION BY KEY (id); CREATE TRIGGER audit AFTER DELETE ON t FOR EACH ROW DELETE FROM other",
+        ),
+        ("KEY (n)", "CREATE TRIGGER audit AFTER DELETE ON t FOR EACH ROW INSERT INTO other VALUES (old.id)"),
+    ] {
+        let mut desk = Desk::with_database(kind);
+        let tables =
+            format!("CREATE TABLE other (id int PRIMARY KEY); CREATE TABLE t (id int PRIMARY KEY, n int, {columns})");
+        desk.database().ask(&format!("{tables}; INSERT INTO t (id, n) VALUES (0, 1), (2, 2); {beside}")).unwrap();
+        for recreate in
+            [false, true].into_iter().filter(|recreate| !recreate || !beside.starts_with("ALTER TABLE other"))
+        {
+            writing(&mut desk, "id,n\n5,6\n", json!({"recreate": recreate}));
+            desk.ok(&["run", "flow.json"]);
+            assert_eq!(desk.database().ask("SELECT id, n FROM t").unwrap(), "5|6\n", "{columns}; {beside}");
+        }
+    }
+}
+
 on_servers!(a_server_that_demands_primary_keys_is_written_in_every_mode: on_mariadb, on_mysql);
 fn a_server_that_demands_primary_keys_is_written_in_every_mode(kind: &str) {
     let setting = if kind == "mysql" { "sql_require_primary_key" } else { "innodb_force_primary_key" };

@@ -11,7 +11,7 @@ use futures_util::StreamExt;
 use mysql_async::prelude::Queryable;
 use mysql_async::{Conn, DriverError, Error, Opts, OptsBuilder, Row, SslOpts, Value as Cell};
 use parking_lot::Mutex;
-use rowloom_plan::{Loaded, Notice, Result, TableWrite, quoted, quoted_list};
+use rowloom_plan::{DataType, Loaded, Notice, Result, TableWrite, quoted, quoted_list};
 
 use super::catalogue::{Catalogue, TableName};
 use super::column::{Holds, IN_UTC, TargetColumn};
@@ -24,6 +24,7 @@ use crate::Monitor;
 use crate::connection::{Login, Tls};
 use crate::network::{PATIENCE, explained, wait};
 use crate::table::{Chunk, TableWriter};
+use references::Removal;
 
 const FLAVOUR: Flavour = Flavour::Mysql;
 /// The start of the name of a table that is being filled.
@@ -152,7 +153,9 @@ impl Mysql {
     /// A server takes a value that it had to change, or skips its row, with only a warning.
     fn refuse_warnings(&self) -> Result<()> {
         const UNSAFE_FOR_REPLICAS: u32 = 1592;
-        let grave = self.warnings()?.into_iter().find(|warning| warning.code != UNSAFE_FOR_REPLICAS);
+        const MIXES_ENGINES: u32 = 6414;
+        let grave =
+            self.warnings()?.into_iter().find(|warning| ![UNSAFE_FOR_REPLICAS, MIXES_ENGINES].contains(&warning.code));
         grave.map_or(Ok(()), |warning| Err(refused(warning.said())))
     }
 
@@ -267,7 +270,8 @@ impl Server for Mysql {
 
     fn begin(&self) -> Result<()> {
         self.execute(&format!(
-            "SET SESSION autocommit = 0, lock_wait_timeout = 60, innodb_lock_wait_timeout = 60, sql_mode = '{WRITING_MODE}'"
+            "SET SESSION autocommit = 0, foreign_key_checks = 1, lock_wait_timeout = 60, innodb_lock_wait_timeout = 60, \
+             sql_mode = '{WRITING_MODE}'"
         ))?;
         // It refuses a table whose widest possible row would not fit. A row that does not fit is refused anyway.
         self.set_if_allowed("innodb_strict_mode = 0")?;
@@ -293,8 +297,10 @@ impl Server for Mysql {
             let followers = quoted_list(references::others(&references, table));
             if !followers.is_empty() {
                 return Err(refused(&format!("the foreign keys of {followers} refer to {}", quoted(&table.name))));
-            } else if self.has_transactions(table)? {
-                references::refuse_hidden(self, table, &references)?;
+            } else if self.has_transactions(table)?
+                && !references::are_all_visible(self, table, &references, Removal::Recreate)?
+            {
+                return Err(references::may_be_hidden(table));
             }
         }
         let left_by_killed_runs = format!(
@@ -337,18 +343,19 @@ impl Server for Mysql {
         }
         let references = references::visible(self, table)?;
         let cascades_to = references::others(references.iter().filter(|reference| reference.cascades), table);
+        let sees_all = || references::are_all_visible(self, table, &references, Removal::Delete);
         if request.keeps_rows {
-            return Ok(Handling { cascades_to, ..Handling::default() });
+            return Ok(Handling { cascades_to, may_cascade_unseen: !sees_all()?, ..Handling::default() });
         }
         request.refuse_cascade(&quoted_list(cascades_to))?;
-        references::refuse_hidden(self, table, &references)?;
-        // With the checks off, not even a foreign key that was missed can cascade.
-        let emptying = vec![
-            format!("SET foreign_key_checks = {}", !references.is_empty()),
-            format!("DELETE FROM {}", table.quoted(FLAVOUR)),
-            "SET foreign_key_checks = true".into(),
-        ];
-        Ok(Handling { emptying, ..Handling::default() })
+        let name = table.quoted(FLAVOUR);
+        if sees_all()? {
+            Ok(Handling { emptying: Some(format!("DELETE FROM {name}")), ..Handling::default() })
+        } else if self.rows(&format!("SELECT 1 FROM {name} LIMIT 1"), &[])?.is_empty() {
+            Ok(Handling::default())
+        } else {
+            Err(references::may_be_hidden(table))
+        }
     }
 
     fn create_incoming(&self, name: &str, table: &str, columns: &[TargetColumn], key: &[&TargetColumn]) -> Result<()> {
@@ -359,8 +366,15 @@ impl Server for Mysql {
             _ => FLAVOUR.name(&column.name),
         }));
         let all = FLAVOUR.list(columns.iter().map(|column| &column.name));
+        // Unless declared anew, these would inherit any ON UPDATE, and be stamped when their row is marked as matched.
+        let stamps = columns.iter().filter(|column| {
+            matches!(column.holds, Holds::Moment { dtype: DataType::Datetime | DataType::Timestamp, .. })
+        });
+        let stamps = String::from_iter(
+            stamps.map(|column| format!("{} {} NULL, ", FLAVOUR.name(&column.name), column.declared)),
+        );
         self.execute(&format!(
-            "CREATE TEMPORARY TABLE {name} ({ROW_NUMBER} {NUMBERING}, {MATCHED} BOOLEAN, KEY ({})) \
+            "CREATE TEMPORARY TABLE {name} ({ROW_NUMBER} {NUMBERING}, {MATCHED} BOOLEAN, {stamps}KEY ({})) \
              SELECT {all} FROM {table} LIMIT 0",
             indexed.join(", ")
         ))

@@ -1,5 +1,6 @@
 //! Binding a query's parameters. MySQL compares text with a number as numbers, so that 2101 would match `02101`. A
-//! parameter is therefore sent as it was written wherever it meets text, which only the server can tell.
+//! parameter is therefore sent as it was written where it meets text, which only the server can tell. But as text, 9
+//! would be greater than `10`, so one that is compared by order keeps its type.
 
 use mysql_async::consts::ColumnType::*;
 use mysql_async::prelude::Queryable;
@@ -17,8 +18,8 @@ pub fn bind(server: &Mysql, query: &Template, statement: &Statement) -> Result<(
     let (mut placeholders, mut values) = (Vec::new(), Vec::new());
     for (place, text) in query.values.iter().enumerate() {
         let (value, dtype) = query::typed(text);
-        let is_text =
-            dtype == DataType::Text || !query.tests_for_null(place) && meets_text(server, query, statement, place)?;
+        let keeps_type = if text.is_empty() { query.uses[place].expects_null } else { query.uses[place].is_ordered };
+        let is_text = dtype == DataType::Text || !keeps_type && meets_text(server, query, statement, place)?;
         placeholders.push(match dtype {
             // As text, it would be a float in any sum.
             DataType::Decimal { scale } if !is_text => format!("CAST(? AS DECIMAL(65, {scale}))"),

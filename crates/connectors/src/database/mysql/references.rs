@@ -1,11 +1,14 @@
 //! The foreign keys that refer to a table. The catalogue leaves out those of tables on which this user has no rights,
 //! though deletions cascade to them all the same.
 
+use mysql_async::Error;
+use mysql_async::prelude::Queryable;
 use rowloom_plan::{Notice, Result, quoted};
 
-use super::{FLAVOUR, Mysql, WRITING_MODE};
+use super::{FLAVOUR, Mysql, failed};
 use crate::database::catalogue::TableName;
 use crate::database::{LOST, Session};
+use crate::network::wait;
 
 pub struct Reference {
     pub from: TableName,
@@ -34,24 +37,32 @@ pub fn others<'a>(references: impl IntoIterator<Item = &'a Reference>, table: &T
     names
 }
 
-/// Fails unless it can be shown that no foreign key but the visible ones refers to the table's rows.
-pub fn refuse_hidden(server: &Mysql, table: &TableName, visible: &[Reference]) -> Result<()> {
-    let name = table.quoted(FLAVOUR);
-    let is_unreferenced = || {
-        Ok(server.rows(&format!("SELECT 1 FROM {name} LIMIT 1"), &[])?.is_empty()
-            || visible.is_empty() && replaces_in_place(server, table)?)
-    };
+/// How a table's rows are to go.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Removal {
+    /// The server itself refuses one that a foreign key forbids, so only the keys that cascade matter.
+    Delete,
+    /// Every foreign key would follow the old table.
+    Recreate,
+}
+
+/// Whether it can be shown that no foreign key that matters is hidden. It may commit.
+pub fn are_all_visible(server: &Mysql, table: &TableName, visible: &[Reference], removal: Removal) -> Result<bool> {
     let unproven = |fault: Box<Notice>| if fault.code == LOST { Err(fault) } else { Ok(false) };
-    if sees_every_table(server)? || is_unreferenced().or_else(unproven)? {
-        return Ok(());
-    }
+    Ok(sees_every_table(server)?
+        || opens_only_visible(server, table, visible, removal).or_else(unproven)?
+        || is_partitioned(server, table)?
+        || has_no_foreign_keys(server, table)?)
+}
+
+pub fn may_be_hidden(table: &TableName) -> Box<Notice> {
     let message = format!(
         "A table that this user cannot see may refer to {}, so replacing its rows could delete or change others.",
         quoted(&table.name)
     );
-    Err(Notice::error("output.foreign_key", message)
+    Notice::error("output.foreign_key", message)
         .setting("mode")
-        .hint("Use upsert or sync, which keep the rows that stay, or grant the user REFERENCES ON *.* to see every foreign key."))
+        .hint("Use upsert, which deletes nothing, or grant the user REFERENCES ON *.* to see every foreign key.")
 }
 
 fn sees_every_table(server: &Mysql) -> Result<bool> {
@@ -69,35 +80,51 @@ fn sees_every_table(server: &Mysql) -> Result<bool> {
     Ok(grants.iter().any(shows_all) && !grants.iter().any(|grant| grant.starts_with("REVOKE")))
 }
 
-/// A server does a `REPLACE` as an update only if no foreign key refers to the table, and the row clashes in the last
-/// unique key alone. So one such row is tried, with cascades off, and taken back. A table with no unique key passes,
-/// as foreign keys refer to those.
-fn replaces_in_place(server: &Mysql, table: &TableName) -> Result<bool> {
+/// To plan a `DELETE`, a server opens the tables that it could reach, whoever may see them, and it counts what it opens.
+/// MariaDB opens those that cascade, or all for a lock. MySQL opens all the others, unless it leaves foreign keys to
+/// InnoDB, as it always did before 9.6.
+fn opens_only_visible(server: &Mysql, table: &TableName, visible: &[Reference], removal: Removal) -> Result<bool> {
     let name = table.quoted(FLAVOUR);
-    // Each row is a table, whether the index takes repeats, the index, a place in it and a column.
-    let mut unique = server.rows(&format!("SHOW INDEX FROM {name}"), &[])?;
-    unique.retain(|row| row[1] == "0");
-    let Some(last) = unique.last().map(|row| &row[2]) else { return Ok(true) };
-    let clashing = Vec::from_iter(unique.iter().filter(|row| row[2] == *last).map(|row| &row[4]));
-    let stored = "SELECT column_name FROM information_schema.columns \
-                  WHERE table_schema = ? AND table_name = ? AND coalesce(generation_expression, '') = ''";
-    let columns = server.rows(stored, &[&table.schema, &table.name])?.concat();
-    let values = Vec::from_iter(columns.iter().map(|column| {
-        let must_differ = !clashing.contains(&column) && unique.iter().any(|row| row[4] == *column);
-        if must_differ { "''".into() } else { FLAVOUR.name(column) }
-    }));
-    let replace = format!(
-        "REPLACE INTO {name} ({}) SELECT {} FROM {name} WHERE {} LIMIT 1",
-        FLAVOUR.list(&columns),
-        values.join(", "),
-        Vec::from_iter(clashing.iter().map(|column| FLAVOUR.name(column) + " IS NOT NULL")).join(" AND ")
-    );
-    let work = || server.rows("SHOW SESSION STATUS WHERE variable_name IN ('Handler_delete', 'Handler_update')", &[]);
-    let before = work()?;
-    server.execute("SAVEPOINT rowloom_trial; SET foreign_key_checks = 0, sql_mode = 'NO_AUTO_VALUE_ON_ZERO'")?;
-    let after = server.execute(&replace).and_then(|_| work());
-    server.execute(&format!(
-        "SET foreign_key_checks = 1, sql_mode = '{WRITING_MODE}'; ROLLBACK TO SAVEPOINT rowloom_trial"
-    ))?;
-    after.map(|after| after[0] == before[0] && after[1] != before[1])
+    let plan = format!("EXPLAIN DELETE FROM {name}");
+    let handles_keys = "SHOW VARIABLES WHERE variable_name = 'innodb_native_foreign_keys' AND value = 'OFF'";
+    let (trial, is_opened): (String, &dyn Fn(&&Reference) -> bool) = match (server.is_mariadb()?, removal) {
+        (true, Removal::Delete) => (plan, &|reference| reference.cascades),
+        (true, Removal::Recreate) => (format!("LOCK TABLES {name} WRITE; UNLOCK TABLES"), &|_| true),
+        _ if server.rows(handles_keys, &[])?.is_empty() => return Ok(false),
+        _ => (plan, &|reference| reference.from != *table),
+    };
+    let mut known = Vec::from_iter(visible.iter().filter(is_opened).map(|reference| &reference.from));
+    known.dedup();
+    let opened = || -> Result<usize> {
+        let sql = "SHOW SESSION STATUS WHERE variable_name IN ('Table_open_cache_hits', 'Table_open_cache_misses')";
+        server.rows(sql, &[])?.iter().map(|row| row[1].parse::<usize>().map_err(Notice::internal)).sum()
+    };
+    // While its caches are cold, a server opens tables of its own as well.
+    for _ in 0..3 {
+        let before = opened()?;
+        server.execute(&trial)?;
+        if opened()? == before + 1 + known.len() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// InnoDB allows such a table no foreign keys.
+fn is_partitioned(server: &Mysql, table: &TableName) -> Result<bool> {
+    let sql = "SELECT 1 FROM information_schema.tables \
+               WHERE table_schema = ? AND table_name = ? AND engine = 'InnoDB' AND create_options LIKE '%partitioned%'";
+    Ok(!server.rows(sql, &[&table.schema, &table.name])?.is_empty())
+}
+
+/// No engine can be changed in place, so this always fails. But a server first objects to any foreign key to or from
+/// the table.
+fn has_no_foreign_keys(server: &Mysql, table: &TableName) -> Result<bool> {
+    const NOT_IN_PLACE: u16 = 1845;
+    let trial = format!("ALTER TABLE {} ENGINE = MEMORY, ALGORITHM = INPLACE", table.quoted(FLAVOUR));
+    let answer = wait(server.session().query_drop(trial));
+    match answer {
+        Err(Error::Server(said)) => Ok(said.code == NOT_IN_PLACE),
+        other => other.map(|()| false).map_err(failed),
+    }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::SinkExt;
 use native_tls::TlsConnector;
+use parking_lot::Mutex;
 use postgres_native_tls::MakeTlsConnector;
 use rowloom_plan::{Loaded, Notice, Result, TableWrite};
 use tokio::task::JoinHandle;
@@ -36,6 +37,8 @@ pub struct Postgres {
     tls: Option<MakeTlsConnector>,
     mode: SslMode,
     driver: JoinHandle<std::result::Result<(), Error>>,
+    /// A rollback does not take these statements back, so they wait for the commit.
+    sequence_moves: Mutex<Vec<String>>,
 }
 
 fn reason(fault: &Error) -> String {
@@ -99,7 +102,7 @@ impl Postgres {
         let answer = wait(async { tokio::time::timeout(login.patience(), open).await });
         let answer = answer.map_err(|_| unreachable(login, "it did not answer"))?;
         let (client, driver) = answer.map_err(|fault| unreachable(login, &reason(&fault)))?;
-        Ok(Self { client, tls, mode, driver })
+        Ok(Self { client, tls, mode, driver, sequence_moves: Mutex::default() })
     }
 
     async fn cancel(&self) -> std::result::Result<(), Error> {
@@ -244,6 +247,7 @@ impl Server for Postgres {
     }
 
     fn commit(&self) -> Result<()> {
+        self.sequence_moves.lock().iter().try_for_each(|sql| self.batch(sql))?;
         self.batch("COMMIT")
     }
 }

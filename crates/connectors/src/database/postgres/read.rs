@@ -38,9 +38,10 @@ impl Postgres {
         Ok(query.with(|place| {
             let (schema, name) = (FLAVOUR.name(types[place].schema()), FLAVOUR.name(types[place].name()));
             let (setting, wanted) = (format!("current_setting('rowloom.p{place}')"), without_domains(&types[place]));
+            let is_text =
+                [Type::TEXT, Type::VARCHAR, Type::BPCHAR, Type::NAME].contains(wanted) || wanted.name() == "citext";
             let value = match *wanted {
-                Type::TEXT | Type::VARCHAR | Type::BPCHAR | Type::NAME => setting,
-                _ if wanted.name() == "citext" => setting,
+                _ if is_text && !query.uses[place].expects_null => setting,
                 // As text, money would be read in the way of the server's locale.
                 Type::MONEY => format!("nullif({setting}, '')::numeric"),
                 _ => format!("nullif({setting}, '')"),

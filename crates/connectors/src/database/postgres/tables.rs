@@ -17,7 +17,7 @@ pub fn columns(server: &Postgres, table: &str) -> Result<Vec<TargetColumn>> {
             SELECT place, name, declared, typbasetype, typtypmod FROM typed JOIN pg_type t ON t.oid = id AND typtype = 'd'
         )
         SELECT name, declared,
-            CASE WHEN typtype = 'e' THEN 'text' WHEN typtype IN ('r', 'm') THEN 'range'
+            CASE WHEN typtype = 'e' THEN 'text' WHEN typtype IN ('r', 'm') AND typname !~ '^(date|ts|tstz)(multi)?range$' THEN 'range'
                 WHEN typtype = 'c' OR typname = 'interval' AND modifier >= 0 THEN '' ELSE typname::text END,
             information_schema._pg_char_max_length(id, modifier)::text,
             CASE WHEN typname = 'money' THEN scale(0::money::numeric)
@@ -70,7 +70,7 @@ pub fn handling(server: &Postgres, table: &str, request: &TableWrite) -> Result<
                                 WHERE conrelid NOT IN (TABLE reached) AND confdeltype IN ('c', 'n', 'd') ORDER BY 1")?;
     if !request.keeps_rows {
         request.refuse_cascade(&quoted_list(&handling.cascades_to))?;
-        handling.emptying.push(format!("DELETE FROM {table}"));
+        handling.emptying = Some(format!("DELETE FROM {table}"));
     }
     Ok(handling)
 }
@@ -105,12 +105,12 @@ pub fn advance_sequences(server: &Postgres, table: &str, columns: &[TargetColumn
             continue;
         }
         let (furthest, past) = if step.starts_with('-') { ("min", "<") } else { ("max", ">") };
-        server.execute(&format!(
+        server.sequence_moves.lock().push(format!(
             "SELECT setval(s.tableoid, held) FROM {sequence} s, \
              (SELECT {furthest}({column})::bigint AS held FROM {table} WHERE {column} BETWEEN {least} AND {most}) AS t \
              WHERE held {past} last_value OR held = last_value AND NOT is_called",
             column = FLAVOUR.name(name)
-        ))?;
+        ));
     }
     Ok(notices)
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use rowloom_plan::cell::total::{Label, OTHER_WORDS, STEMS, label_of};
-use rowloom_plan::cell::{DecimalMark, number};
+use rowloom_plan::cell::total::{ENDINGS, Label, OTHER_WORDS, STEMS, label_of};
+use rowloom_plan::cell::{DecimalMark, number, temporal};
 use rowloom_plan::{Action, Fix, Notice, counted, quoted};
 
 const MOST_FOOTER_LINES: usize = 20;
@@ -64,7 +64,12 @@ pub fn label_hints(text: &[u8]) -> impl Iterator<Item = usize> {
             .build(STEMS.into_iter().flat_map(spellings).chain(OTHER_WORDS.map(String::from)))
             .expect("a few words")
     });
-    HINTS.find_iter(text).map(|found| found.start())
+    let ends_like_a_label = |found: &aho_corasick::Match| {
+        let rest = &text[found.end()..];
+        let ending = &rest[..rest.iter().take(10).take_while(|byte| byte.is_ascii_alphabetic()).count()];
+        ENDINGS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(ending))
+    };
+    HINTS.find_iter(text).filter(ends_like_a_label).map(|found| found.start())
 }
 
 pub fn may_be_label(cell: &str) -> bool {
@@ -74,7 +79,9 @@ pub fn may_be_label(cell: &str) -> bool {
 /// A cell's number under each decimal mark, or NaN. A column's mark is not settled yet, and its type may be forced later.
 fn value_of(cell: &str) -> Option<[f64; 2]> {
     let cell = cell.trim();
-    if cell.is_empty() || cell.starts_with(char::is_alphabetic) {
+    // Most words and dates give themselves away without being parsed.
+    let is_word = cell.bytes().any(|byte| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'e'));
+    if cell.is_empty() || is_word || temporal::parse_plain(cell.as_bytes()).is_some() {
         return None;
     } else if let Ok(whole) = cell.parse::<i64>() {
         // A longer one is an id.
@@ -307,4 +314,19 @@ pub fn settle(runs: &[Run], unit: &str) -> (Vec<u64>, Vec<Notice>) {
     });
     let lines = totals.iter().copied().chain(footers).map(|place| runs[place].line).collect();
     (lines, skipped.into_iter().chain(kept).map(|notice| *notice.setting("keep_totals")).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_search_finds_every_label_and_few_other_words() {
+        let labels = "Total,TOTALS,Sub-total,Totale,Totales,Totalt,Eindtotaal,Totaux,Totais,sum,Zwischensumme,Summa,Insgesamt,\
+                      Gesamtsumme,Gesamtbetrag,Gesamtergebnis,Nord Ergebnis,Total général,Итого,合計";
+        for label in labels.split(',') {
+            assert!(may_be_label(label) && label_of([label].into_iter()).is_some(), "{label}");
+        }
+        assert!(!["Consumer", "Summer", "Totally", "Summit"].into_iter().any(may_be_label));
+    }
 }

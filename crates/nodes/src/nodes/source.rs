@@ -265,7 +265,7 @@ impl Source {
         text_columns.sort();
         let rules = types.iter().map(|(name, forced)| (name, forced.rule()));
         let reads_numbers = |dtype: DataType| dtype.is_number() || dtype == DataType::Boolean;
- let numbers = rules.filter(|(_, rule)| reads_numbers(rule.type_name.with_scale(0)));
+        let numbers = rules.filter(|(_, rule)| reads_numbers(rule.type_name.with_scale(0)));
         let options = ReadOptions {
             number_columns: numbers.map(|(name, rule)| (name.clone(), rule.decimal_mark)).collect(),
             format: self.format,

@@ -6,6 +6,9 @@ use regex::Regex;
 
 /// Every label that is all ASCII holds one of these, in some letter case.
 pub const STEMS: [&str; 4] = ["tota", "sum", "gesamt", "ergebnis"];
+/// And its word then ends with one of these, which "Consumer" and "Summer" do not.
+pub const ENDINGS: [&str; 14] =
+    ["", "l", "ls", "le", "les", "lt", "al", "ux", "is", "me", "ma", "summe", "betrag", "ergebnis"];
 /// The labels in other scripts.
 pub const OTHER_WORDS: [&str; 8] = ["Итого", "ИТОГО", "合計", "合计", "総計", "总计", "小計", "小计"];
 

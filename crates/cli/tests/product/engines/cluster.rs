@@ -184,7 +184,8 @@ fn no_address_is_replaced_if_another_output_fails_at_the_end() {
 
     // This folder fails only as it is written, when the table and the file have taken their places.
     desk.write("a.csv", "n,note\n1,\"  \"\n");
-    desk.node("folder", "output", &["a"], json!({"path": address(&desk, "o.csv")}));
+    desk.node("notes", "sql", &["a"], json!({"query": "SELECT note FROM input"}));
+    desk.node("folder", "output", &["notes"], json!({"path": address(&desk, "o.csv")}));
     fails(desk.call(&["run", "flow.json"]), &["nothing but spaces", "node folder"]);
     assert_eq!(outputs(&desk), before);
 }

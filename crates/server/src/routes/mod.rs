@@ -10,6 +10,7 @@ mod runs;
 mod schedules;
 mod sql;
 mod trace;
+mod types;
 mod watches;
 mod workflows;
 
@@ -53,7 +54,7 @@ fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(trace::missing))
         .routes(routes!(assist::join_keys))
         .routes(routes!(assist::follow_column))
-        .routes(routes!(assist::try_type))
+        .routes(routes!(types::try_type))
         .routes(routes!(library::workspace))
         .routes(routes!(library::copy_example))
         .routes(routes!(library::rename_workflow))

@@ -15,6 +15,15 @@ import { type Draft, keepDraft, readDraft } from "./drafts";
 import { pendingEdits } from "./pending";
 import { recipeOf } from "./recipe";
 
+export type ConflictChoice = "copy" | "load" | "overwrite" | "cancel";
+
+/** A save that was turned down, and that waits for the user's choice. */
+interface Conflict {
+  /** The file changed, or a new workflow's name is taken. */
+  reason: "changed" | "taken";
+  settle: (choice: ConflictChoice) => void;
+}
+
 interface DocumentState {
   name: string;
   /** Undefined until the workflow has a file. */
@@ -24,8 +33,7 @@ interface DocumentState {
   layout: Map<string, Point>;
   saving: boolean;
   isDraftKept: boolean;
-  /** Why the last save was turned down: the file changed, or a new workflow's name is taken. */
-  conflict: "changed" | "taken" | undefined;
+  conflict: Conflict | undefined;
 }
 
 /** The file behind the workflow being edited. */
@@ -84,55 +92,76 @@ function restore(draft: Draft) {
   const { etag } = useDocument.getState();
   useDocument.setState(etag === undefined ? { name: draft.name } : { etag: draft.etag ?? '"none"' });
   edit(() => draft.workflow);
-  toast.info("Your unsaved edits are back.", { action: { label: "Discard them", onClick: loadFromFile } });
+  const onClick = () => loadFromFile(useDocument.getState().name);
+  toast.info("Your unsaved edits are back.", { action: { label: "Discard them", onClick } });
 }
 
-async function write(name: string, etag: string | undefined) {
+async function write(name: string, etag: string | undefined): Promise<string> {
   await pendingEdits();
   const workflow = currentWorkflow();
   useDocument.setState({ name, etag: await writeWorkflow(name, { workflow, etag }), saved: workflow });
   showWorkflowInUrl(name);
+  return name;
 }
 
-async function attempt(failure: string, action: (file: DocumentState) => Promise<void>) {
-  const file = useDocument.getState();
-  if (file.saving) return;
+async function writeCopy(name: string): Promise<string> {
+  const taken = (await queryClient.fetchQuery(workflowsQuery)).map((workflow) => workflow.name);
+  const copy = await write(freeName(`${name}-copy`, taken, "-"), undefined);
+  toast.success(`Your version is now ${copy}.json`);
+  return copy;
+}
+
+/** Loading is an edit like any other, so Undo brings back the version that it replaced. */
+async function loadFromFile(name: string): Promise<undefined> {
+  try {
+    const workflow = await load(name);
+    edit(() => workflow);
+  } catch (error) {
+    toast.error("Not loaded", { description: messageOf(error) });
+  }
+}
+
+const CONFLICTS: Record<number, Conflict["reason"]> = { 412: "changed", 428: "taken" };
+
+const REMEDIES: Record<ConflictChoice, (name: string) => Promise<string | undefined>> = {
+  copy: writeCopy,
+  load: loadFromFile,
+  overwrite: async (name) => write(name, (await readWorkflow(name))?.etag),
+  cancel: async () => undefined,
+};
+
+async function attempt(name: string, action: () => Promise<string | undefined>): Promise<string | undefined> {
   useDocument.setState({ saving: true, conflict: undefined });
   try {
-    await action(file);
+    return await action();
   } catch (error) {
-    const status = error instanceof ApiError ? error.status : undefined;
-    if (status === 412) useDocument.setState({ conflict: "changed" });
-    else if (status === 428) useDocument.setState({ conflict: "taken" });
-    else toast.error(failure, { description: messageOf(error) });
+    const reason = error instanceof ApiError ? CONFLICTS[error.status] : undefined;
+    if (!reason) {
+      toast.error("Not saved", { description: messageOf(error) });
+      return undefined;
+    }
+    const choice = await new Promise<ConflictChoice>((settle) =>
+      useDocument.setState({ saving: false, conflict: { reason, settle } }),
+    );
+    return await attempt(name, () => REMEDIES[choice](name));
   } finally {
     useDocument.setState({ saving: false });
   }
 }
 
-export function save() {
-  return attempt("Not saved", async ({ name, etag }) => {
-    await write(etag === undefined ? name.trim().replace(/\.json$/, "") || "untitled" : name, etag);
-  });
-}
+let underWay: Promise<string | undefined> | undefined;
 
-export function saveAsCopy() {
-  return attempt("Not saved", async ({ name }) => {
-    const taken = (await queryClient.fetchQuery(workflowsQuery)).map((workflow) => workflow.name);
-    const copy = freeName(`${name}-copy`, taken, "-");
-    await write(copy, undefined);
-    toast.success(`Your version is now ${copy}.json`);
+/**
+ * Gives the name of the file that holds what is on screen, once any conflict has been settled.
+ * Gives undefined if no file does: the save failed or was cancelled, or the user loaded the other version.
+ */
+export async function save(): Promise<string | undefined> {
+  // A save that is under way may have missed the latest edit.
+  if (underWay) return (await underWay) && save();
+  const { name, etag } = useDocument.getState();
+  const target = etag === undefined ? name.trim().replace(/\.json$/, "") || "untitled" : name;
+  underWay = attempt(target, () => write(target, etag)).finally(() => {
+    underWay = undefined;
   });
-}
-
-export function overwriteFile() {
-  return attempt("Not saved", async ({ name }) => write(name, (await readWorkflow(name))?.etag));
-}
-
-/** Loading is an edit like any other, so Undo brings back the version that it replaced. */
-export function loadFromFile() {
-  return attempt("Not loaded", async ({ name }) => {
-    const workflow = await load(name);
-    edit(() => workflow);
-  });
+  return underWay;
 }

@@ -15,9 +15,13 @@ const PAGE = 20;
 const MOST_COLUMNS = 40;
 
 export function OriginsPanel({ table: { recipe, target }, row }: { table: Table; row: number }) {
-  const [offset, setOffset] = useState(0);
-  const { data, error, isFetching } = useQuery({
-    queryKey: ["data", "origins", recipe.key, target, row, offset],
+  // A page belongs to one question. After an edit, a sort or a search, it is another row's origins that are shown.
+  const question = JSON.stringify([recipe.key, target, row]);
+  const [page, setPage] = useState({ question, offset: 0 });
+  const offset = page.question === question ? page.offset : 0;
+  const setOffset = (next: number) => setPage({ question, offset: next });
+  const { data, error, isFetching, isPlaceholderData } = useQuery({
+    queryKey: ["data", "origins", question, offset],
     queryFn: async ({ signal }) =>
       bodyOf(
         await api.POST("/api/trace/origins", {
@@ -30,6 +34,13 @@ export function OriginsPanel({ table: { recipe, target }, row }: { table: Table;
   useLitPath(data?.path);
   const counts = Object.entries(data?.counts ?? {});
   const most = Math.max(0, ...counts.map(([, count]) => count));
+  // A file may have lost rows since the page was turned.
+  if (data && !isPlaceholderData && offset > 0 && offset >= most) setOffset(0);
+
+  function turn(button: Element, by: number) {
+    setOffset(offset + by);
+    button.closest(".trace")?.scrollTo({ top: 0 });
+  }
 
   return (
     <TraceFrame
@@ -44,13 +55,13 @@ export function OriginsPanel({ table: { recipe, target }, row }: { table: Table;
             icon={ChevronLeft}
             label="Earlier rows"
             disabled={offset === 0}
-            onClick={() => setOffset(offset - PAGE)}
+            onClick={(event) => turn(event.currentTarget, -PAGE)}
           />
           <IconButton
             icon={ChevronRight}
             label="Later rows"
             disabled={offset + PAGE >= most}
-            onClick={() => setOffset(offset + PAGE)}
+            onClick={(event) => turn(event.currentTarget, PAGE)}
           />
           {formatCount(offset + 1)} to {formatCount(Math.min(most, offset + PAGE))} of each source
         </nav>
@@ -72,7 +83,7 @@ function SourceRows({ origins }: { origins: Origin[] }) {
   const names = [...new Set(origins.flatMap(({ cells }) => Object.keys(cells ?? {})))].slice(0, MOST_COLUMNS);
   const placeOf = ({ file, sheet, unit, line }: Origin) =>
     [file, sheet, `${unit} ${line}`].filter(Boolean).join(", ");
-  if (origins.length === 0) return null;
+  if (origins.length === 0) return <p className="help">All on earlier pages.</p>;
   return (
     <table className="facts">
       <thead>

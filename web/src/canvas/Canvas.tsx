@@ -5,7 +5,8 @@ import { Background, type OnDelete, ReactFlow, SelectionMode, useReactFlow } fro
 import { Upload } from "lucide-react";
 import { type DragEvent, useState } from "react";
 import { useAnalysis } from "../editor/analysis";
-import { selectNodes } from "../editor/selection";
+import { itemAt } from "../editor/focus";
+import { addsToSelection, selectedItems, selectNodes } from "../editor/selection";
 import { FIT } from "../editor/useCommands";
 import { chooseFiles } from "../files/chooseFiles";
 import { FileDrop } from "../files/FileDrop";
@@ -17,25 +18,29 @@ import { NODE_DRAG_TYPE } from "../palette/Palette";
 import { EmptyState } from "../ui/EmptyState";
 import { GroupFrame, NoteCard } from "./Annotations";
 import { CanvasTools } from "./CanvasTools";
+import type { CanvasNode } from "./elements";
 import { NodeCard } from "./NodeCard";
 import { QuickAdd } from "./QuickAdd";
 import { useAddNodes } from "./useAddNodes";
 import { useClipboard } from "./useClipboard";
 import { useElements } from "./useElements";
+import { useKeptFocus } from "./useKeptFocus";
+import { useReveal } from "./useReveal";
 import { useWireDrops } from "./useWireDrops";
 import { useWiring } from "./useWiring";
 import { WireLine } from "./WireLine";
 
 const NODE_TYPES = { card: NodeCard, note: NoteCard, frame: GroupFrame };
 const EDGE_TYPES = { wire: WireLine };
-const DELETE_KEYS = ["Delete", "Backspace"];
 const MULTI_SELECT_KEYS = ["Shift", "Control", "Meta"];
 // One element for good, so that dragging does not draw the tools again.
 const TOOLS = <CanvasTools />;
 
-/** A click on one of several selected nodes narrows the selection to it. */
-function onNodeClick(event: React.MouseEvent, { id }: { id: string }) {
-  if (!(event.shiftKey || event.ctrlKey || event.metaKey)) selectNodes([id]);
+/** A click on one of several selected nodes narrows the selection to it. One on a group's bar selects all that it holds. */
+function onNodeClick(event: React.MouseEvent, node: CanvasNode) {
+  const ids = node.type === "frame" ? node.data.members : [node.id];
+  if (!addsToSelection(event)) selectNodes(ids);
+  else if (node.type === "frame") selectNodes([...new Set([...selectedItems(), ...ids])]);
 }
 
 export function Canvas() {
@@ -45,7 +50,9 @@ export function Canvas() {
   const { aim, take, ...dragging } = useWireDrops();
   const { infoOf, portsOf, counting } = useAnalysis();
   const { addNode, addOnWires, addFiles } = useAddNodes();
+  const reveal = useReveal();
   useClipboard();
+  useKeptFocus();
   const isEmpty = elements.nodes.length === 0;
   // On an empty canvas React Flow would hold the fit back, and spring it on the first node added.
   const [fitAtStart] = useState(!isEmpty);
@@ -84,7 +91,16 @@ export function Canvas() {
   };
 
   return (
-    <section className="canvas" aria-label="Canvas" data-counting={counting}>
+    <section
+      className="canvas"
+      aria-label="Canvas"
+      data-counting={counting}
+      tabIndex={-1}
+      onKeyUp={({ key, target }) => {
+        const id = itemAt(target);
+        if (id && (key === "Tab" || key === "F6")) reveal([id]);
+      }}
+    >
       <ReactFlow
         {...elements}
         {...wiring}
@@ -96,7 +112,10 @@ export function Canvas() {
         onDragOver={onDragOver}
         onDragLeave={() => aim()}
         onNodeClick={onNodeClick}
-        deleteKeyCode={DELETE_KEYS}
+        // Delete is one of the editor's own shortcuts, which know when a dialog is open.
+        deleteKeyCode={null}
+        // It would break into the glide to a new node.
+        autoPanOnNodeFocus={false}
         multiSelectionKeyCode={MULTI_SELECT_KEYS}
         selectionMode={SelectionMode.Partial}
         connectionRadius={24}

@@ -2,10 +2,11 @@ import * as Popover from "@radix-ui/react-popover";
 import { useReactFlow } from "@xyflow/react";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { create } from "zustand";
 import type { NodeInfo, Point } from "../api/types";
 import { useAnalysis } from "../editor/analysis";
+import { elementOf, itemAt } from "../editor/focus";
 import { selectedNodes } from "../editor/selection";
 import type { End } from "../graph/wires";
 import { matching } from "../palette/search";
@@ -21,19 +22,13 @@ interface Opening {
 
 export const useQuickAdd = create<{ opening?: Opening }>(() => ({}));
 
-const cardOf = (id: string | undefined) =>
-  document.querySelector<HTMLElement>(`.react-flow__node[data-id="${id}"]`);
-
-/** Tab opens it on a selected node or a clicked canvas. Anywhere else, Tab moves the focus as usual. */
+/** Tab opens it on a selected node or the bare canvas. Anywhere else, Tab moves the focus as usual. */
 function useTabKey() {
-  const wasClicked = useRef(false);
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    const focused = document.activeElement;
-    const isOnCanvas =
-      focused === document.body ? wasClicked.current : focused?.matches(".react-flow__node-card.selected");
+    const isOnCanvas = document.activeElement?.matches(".canvas, .react-flow__node-card.selected");
     if (event.key !== "Tab" || event.shiftKey || !isOnCanvas) return;
     event.preventDefault();
-    const card = cardOf(selectedNodes().at(-1)?.id)?.getBoundingClientRect();
+    const card = elementOf(selectedNodes().at(-1)?.id)?.getBoundingClientRect();
     const canvas = document.querySelector(".canvas")?.getBoundingClientRect() ?? new DOMRect();
     const at = card
       ? { x: card.right + 16, y: card.top }
@@ -41,13 +36,8 @@ function useTabKey() {
     useQuickAdd.setState({ opening: { at } });
   });
   useEffect(() => {
-    const onPointerDown = ({ target }: PointerEvent) => {
-      wasClicked.current = target instanceof Element && target.closest(".canvas") !== null;
-    };
-    const listening = new AbortController();
-    window.addEventListener("pointerdown", onPointerDown, { signal: listening.signal, capture: true });
-    window.addEventListener("keydown", onKeyDown, { signal: listening.signal });
-    return () => listening.abort();
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
   }, []);
 }
 
@@ -70,8 +60,6 @@ function NodeSearch({ at, from, into }: Opening) {
     close();
     if (from || into) addWired(info, flow.screenToFlowPosition(at), { from, into });
     else addNode(info);
-    // So that Tab can add the next one.
-    setTimeout(() => cardOf(selectedNodes().at(-1)?.id)?.focus({ preventScroll: true }), 50);
   }
 
   return (
@@ -97,7 +85,7 @@ function NodeSearch({ at, from, into }: Opening) {
                   // A second Tab goes on to whatever is next, so the canvas is no trap.
                   if (event.key !== "Tab") return;
                   event.stopPropagation();
-                  (opener instanceof HTMLElement && opener !== document.body
+                  (opener instanceof HTMLElement && itemAt(opener)
                     ? opener
                     : document.querySelector<HTMLElement>(".canvas-tools button")
                   )?.focus();

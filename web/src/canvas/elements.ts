@@ -1,7 +1,7 @@
 import type { Edge, Node } from "@xyflow/react";
 import type { Fix, Point, Workflow } from "../api/types";
 import type { Analysis } from "../editor/analysis";
-import { frameAround, groupId, NOTE_WIDTH, noteId } from "../graph/annotations";
+import { frameAround, groupId, NOTE_WIDTH, noteId, notesWithin } from "../graph/annotations";
 import { cardSize } from "../graph/geometry";
 import { wiresOf } from "../graph/splice";
 import { type End, wireId } from "../graph/wires";
@@ -124,13 +124,14 @@ export function noteNodes({ notes = [] }: Workflow): NoteNode[] {
 const FRAME_STYLE = { pointerEvents: "none" } as const;
 
 /** Each group's frame is drawn round its cards, wherever they are. */
-export function groupNodes({ groups = [] }: Workflow, cards: CanvasNode[]): GroupNode[] {
-  return groups.flatMap(({ title, nodes: members }, index) => {
-    const inside = cards.filter(({ id }) => members.includes(id));
+export function groupNodes(workflow: Workflow, cards: CanvasNode[]): GroupNode[] {
+  return (workflow.groups ?? []).flatMap(({ title, nodes }, index) => {
+    const inside = cards.filter(({ id }) => nodes.includes(id));
     if (inside.length === 0) return [];
     const { x, y, ...size } = frameAround(
       inside.map(({ position, width = 0, height = 0 }) => ({ ...position, width, height })),
     );
+    const members = [...notesWithin(workflow, { x, y, ...size }), ...nodes];
     const fixed = {
       selectable: false,
       focusable: false,

@@ -7,7 +7,7 @@ import type { Point, Workflow } from "../api/types";
 import { portsFrom, useAnalysis } from "../editor/analysis";
 import { whilePending } from "../editor/pending";
 import { recipeOf } from "../editor/recipe";
-import { selectedNodes, selectNodes } from "../editor/selection";
+import { selectedItems, selectNodes } from "../editor/selection";
 import { isElsewhere } from "../editor/useShortcuts";
 import { addFragment, fragmentOf, workflowIn } from "../graph/fragment";
 import { edit } from "../graph/store";
@@ -16,7 +16,7 @@ import { useReveal } from "./useReveal";
 
 const PAI_COMMAND = /^\s*(rowloom\s+)?pai\s+-/i;
 
-/** Gives a function that adds a workflow's nodes to this one: at a point, or else in the corner of the view. */
+/** Gives a function that adds a workflow's nodes and notes to this one: at a point, or else in the corner of the view. */
 export function useFragments() {
   const flow = useReactFlow();
   const { catalogue, portsOf } = useAnalysis();
@@ -44,7 +44,7 @@ export function useFragments() {
   return (fragment: Workflow | Promise<Workflow>, at?: Point) => whilePending(add(fragment, at));
 }
 
-/** Nodes travel on the clipboard as a small workflow. A pasted PAI command becomes its nodes. */
+/** Nodes and notes travel on the clipboard as a small workflow. A pasted PAI command becomes its nodes. */
 export function useClipboard() {
   const flow = useReactFlow();
   const { portsOf } = useAnalysis();
@@ -60,7 +60,7 @@ export function useClipboard() {
       if (fragment) void add(fragment);
       return;
     }
-    const ids = selectedNodes().map(({ id }) => id);
+    const ids = selectedItems();
     if (ids.length === 0 || getSelection()?.toString()) return;
     event.preventDefault();
     event.clipboardData?.setData(

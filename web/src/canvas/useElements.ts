@@ -42,9 +42,12 @@ export function useElements() {
       () =>
         [...noteNodes(workflow), ...cardNodes(workflow, layout, analysis)].map((node) => ({
           ...node,
-          // Without this, React Flow forgets a changed node's handles and its wires blink.
-          measured:
-            node.type === "note" ? noteSizes.get(node.id) : { width: node.width, height: node.height },
+          // Without this, React Flow forgets a changed node's handles and its wires blink, and it may leave a
+          // note out of the first fit to view.
+          measured: noteSizes.get(node.id) ?? {
+            width: node.width,
+            height: node.height ?? node.initialHeight,
+          },
           selected: selectedNodes.includes(node.id),
         })),
       [workflow, layout, analysis, selectedNodes, noteSizes],

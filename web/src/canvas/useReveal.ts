@@ -1,5 +1,6 @@
 import { getViewportForBounds, useReactFlow, useReactFlowStoreApi } from "@xyflow/react";
 import { useAnalysis } from "../editor/analysis";
+import { noteBoxes } from "../graph/annotations";
 import { type Box, boundsOf, shiftIntoView } from "../graph/geometry";
 import { currentScene } from "./scene";
 
@@ -7,13 +8,14 @@ const MARGIN = 28;
 const SMALLEST_READABLE_ZOOM = 0.6;
 const GLIDE = { duration: 180, interpolate: "linear" } as const;
 
-/** Gives a function that brings nodes into view, and leaves the view alone if they are in it already. */
+/** Gives a function that brings nodes and notes into view, and leaves the view alone if they are in it already. */
 export function useReveal() {
   const flow = useReactFlow();
   const { viewportStore } = useReactFlowStoreApi();
   const { portsOf } = useAnalysis();
 
-  return (ids: string[], { boxes } = currentScene(portsOf)) => {
+  return (ids: string[], scene = currentScene(portsOf)) => {
+    const boxes = new Map([...scene.boxes, ...noteBoxes(scene.workflow)]);
     const wanted = ids.flatMap((id) => boxes.get(id) ?? []);
     if (wanted.length === 0) return;
     const { width, height } = viewportStore.getState();

@@ -6,7 +6,8 @@ const SECTIONS: Record<string, [keys: string, does: string][]> = {
   Canvas: [
     ["Tab", "Add a node, wired to the selection"],
     ["/", "Search the palette"],
-    ["Enter", "Select the node in focus"],
+    ["Enter", "Select the node in focus, then go to its settings"],
+    ["Esc", "Come back from the settings, then deselect"],
     ["Shift+click", "Select several, as does Shift+drag"],
     [shortcut("A"), "Select all"],
     ["← ↑ → ↓", "Move the selection"],
@@ -33,6 +34,7 @@ const SECTIONS: Record<string, [keys: string, does: string][]> = {
     [shortcut("S"), "Save"],
     [shortcut("Enter"), "Run"],
     [`${shortcut("Z")} Y`, "Undo and redo"],
+    ["F6", "Go to the next pane, or with Shift the one before"],
     ["?", "Show this sheet"],
   ],
 };

@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { useShallow } from "zustand/shallow";
 import type { Workflow, WorkflowNode } from "../api/types";
+import { noteId } from "../graph/annotations";
 import { currentWorkflow, useWorkflow } from "../graph/store";
 
 interface Selection {
@@ -14,6 +15,10 @@ export const useSelection = create<Selection>(() => ({ nodes: [], wires: [], vie
 
 export function selectNodes(nodes: string[]) {
   useSelection.setState({ nodes, wires: [] });
+}
+
+export function addsToSelection(click: Pick<MouseEvent, "shiftKey" | "ctrlKey" | "metaKey">): boolean {
+  return click.shiftKey || click.ctrlKey || click.metaKey;
 }
 
 export function toggleSelected(kind: "nodes" | "wires", changes: { id: string; selected: boolean }[]) {
@@ -41,6 +46,17 @@ function nodesNamed(ids: string[], { nodes }: Workflow): WorkflowNode[] {
 /** The selected nodes, in the order they were picked. Undo may have taken some away. */
 export function selectedNodes(): WorkflowNode[] {
   return nodesNamed(useSelection.getState().nodes, currentWorkflow());
+}
+
+/** The ids of all that can be selected on the canvas but wires: the notes, and then the nodes. */
+export function itemsOf({ notes = [], nodes }: Workflow): string[] {
+  return [...notes.map((_, index) => noteId(index)), ...nodes.map(({ id }) => id)];
+}
+
+/** The ids of the selected nodes and notes, in the order they were picked. */
+export function selectedItems(): string[] {
+  const present = new Set(itemsOf(currentWorkflow()));
+  return useSelection.getState().nodes.filter((id) => present.has(id));
 }
 
 export function useSelectedNodes(): WorkflowNode[] {

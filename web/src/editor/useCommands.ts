@@ -4,12 +4,12 @@ import { currentScene } from "../canvas/scene";
 import { useFragments } from "../canvas/useClipboard";
 import { addGroup, noteId, withNotes } from "../graph/annotations";
 import { moveNodes, setBypass } from "../graph/edits";
-import { fragmentOf } from "../graph/fragment";
+import { fragmentOf, roomTakenBy } from "../graph/fragment";
 import { boundsOf } from "../graph/geometry";
 import { tidied } from "../graph/layout";
 import { currentWorkflow, edit } from "../graph/store";
 import { useAnalysis } from "./analysis";
-import { selectedNodes, selectNodes } from "./selection";
+import { itemsOf, selectedItems, selectedNodes, selectNodes, useSelection } from "./selection";
 
 const NOTE_ROOM = { width: 210, height: 90 };
 export const FIT = { maxZoom: 1, padding: { x: "20px", y: "36px" } } as const;
@@ -24,13 +24,22 @@ export function useCommands() {
 
   return {
     fit,
-    selectAll: () => selectNodes(currentWorkflow().nodes.map(({ id }) => id)),
+    selectAll: () => selectNodes(itemsOf(currentWorkflow())),
     group: () => edit((workflow) => addGroup(workflow, ids())),
 
     duplicate() {
       const scene = currentScene(portsOf);
-      const boxes = ids().flatMap((id) => scene.boxes.get(id) ?? []);
-      if (boxes.length > 0) void addFragment(fragmentOf(scene, ids()), boundsOf(boxes));
+      const fragment = fragmentOf(scene, selectedItems());
+      const room = roomTakenBy(fragment, new Map([...scene.boxes].filter(([id]) => ids().includes(id))));
+      if (room.length > 0) void addFragment(fragment, boundsOf(room));
+    },
+
+    remove() {
+      const named = (all: string[]) => all.map((id) => ({ id }));
+      void flow.deleteElements({
+        nodes: named(selectedItems()),
+        edges: named(useSelection.getState().wires),
+      });
     },
 
     bypass() {

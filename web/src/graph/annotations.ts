@@ -2,10 +2,11 @@ import type { Point, Workflow } from "../api/types";
 import { type Box, boundsOf } from "./geometry";
 import { unlessEmpty, withKey } from "./records";
 
-type Note = NonNullable<Workflow["notes"]>[number];
+export type Note = NonNullable<Workflow["notes"]>[number];
 type Group = NonNullable<Workflow["groups"]>[number];
 
 export const NOTE_WIDTH = 200;
+const NOTE_TEXT = { lineHeight: 19, lineLength: 26, leastHeight: 68, margins: 24 };
 /** Above the cards there is room for the title and their icons, and below for a line about a problem. */
 const FRAME = { side: 20, top: 52, bottom: 30 };
 
@@ -16,6 +17,26 @@ export const groupId = (index: number) => `group:${index}`;
 
 export function withNotes(workflow: Workflow, change: (notes: Note[]) => Note[]): Workflow {
   return withKey(workflow, "notes", unlessEmpty(change(workflow.notes ?? [])));
+}
+
+/** The room that a note takes. Its height is a guess, since only the browser knows where its lines break. */
+function noteBox({ text, position }: Note): Box {
+  const { lineHeight, lineLength, leastHeight, margins } = NOTE_TEXT;
+  const lines = text.split("\n").reduce((sum, line) => sum + (Math.ceil(line.length / lineLength) || 1), 0);
+  return { ...position, width: NOTE_WIDTH, height: Math.max(leastHeight, margins + lines * lineHeight) };
+}
+
+export function noteBoxes({ notes = [] }: Workflow): Map<string, Box> {
+  return new Map(notes.map((note, index) => [noteId(index), noteBox(note)]));
+}
+
+/** The notes whose middle lies in a group's frame, which go where the group goes. */
+export function notesWithin(workflow: Workflow, frame: Box): string[] {
+  const holds = (x: number, y: number) =>
+    x >= frame.x && x <= frame.x + frame.width && y >= frame.y && y <= frame.y + frame.height;
+  return [...noteBoxes(workflow)]
+    .filter(([, { x, y, width, height }]) => holds(x + width / 2, y + height / 2))
+    .map(([id]) => id);
 }
 
 /** A group that is left with no nodes goes. */

@@ -1,5 +1,5 @@
 import type { Point, Workflow } from "../api/types";
-import { withGroups } from "./annotations";
+import { frameAround, type Note, noteBoxes, noteId, withGroups, withNotes } from "./annotations";
 import { moveNodes, setParameters } from "./edits";
 import { type Box, boundsOf, cardSize, freeBox } from "./geometry";
 import type { Scene } from "./insert";
@@ -7,7 +7,14 @@ import { layOut } from "./layout";
 import { freeName } from "./names";
 import { type PortsOf, parseEnd } from "./wires";
 
-/** Adds another workflow's nodes and wires under ids that are free, with their top left corner near `at`. */
+/** The boxes of a workflow's cards, notes and frames. */
+export function roomTakenBy(workflow: Workflow, cards: Map<string, Box>): Box[] {
+  const groups = workflow.groups?.map(({ nodes }) => nodes.flatMap((id) => cards.get(id) ?? [])) ?? [];
+  const frames = groups.filter((inside) => inside.length > 0).map(frameAround);
+  return [...cards.values(), ...noteBoxes(workflow).values(), ...frames];
+}
+
+/** Adds another workflow's nodes, under ids that are free, and its wires and notes, with their top left corner near `at`. */
 export function addFragment(
   scene: Scene,
   fragment: Workflow,
@@ -26,32 +33,44 @@ export function addFragment(
     node,
     box: { x: 0, y: 0, ...(node.position ?? laidOut.get(node.id)), ...cardSize(itsPorts(node.id)) },
   }));
-  const from = boundsOf(cards.map(({ box }) => box));
-  const to = freeBox({ ...from, ...at }, [...scene.boxes.values()]);
+  const from = boundsOf(roomTakenBy(fragment, new Map(cards.map(({ node, box }) => [node.id, box]))));
+  const to = freeBox({ ...from, ...at }, roomTakenBy(scene.workflow, scene.boxes));
+  const placed = ({ x, y }: Point) => ({
+    x: Math.round(x - from.x + to.x),
+    y: Math.round(y - from.y + to.y),
+  });
   const boxes = new Map<string, Box>(scene.boxes);
   const nodes = cards.map(({ node, box }) => {
-    const position = { x: Math.round(box.x - from.x + to.x), y: Math.round(box.y - from.y + to.y) };
+    const position = placed(box);
     boxes.set(renamed(node.id), { ...box, ...position });
     return { ...node, id: renamed(node.id), position };
   });
+  const notes = fragment.notes?.map(({ text, position }) => ({ text, position: placed(position) })) ?? [];
+  const noteIds = notes.map((_, index) => noteId((scene.workflow.notes?.length ?? 0) + index));
   const edges = fragment.edges
     .filter(({ from, to }) => ids.has(parseEnd(from).node) && ids.has(parseEnd(to).node))
     .map(({ from, to }) => ({ from: renamed(from), to: renamed(to) }));
 
   const { workflow } = scene;
-  const joined = { ...workflow, nodes: [...workflow.nodes, ...nodes], edges: [...workflow.edges, ...edges] };
-  const groups = fragment.groups?.map((group) => ({ ...group, nodes: group.nodes.map(renamed) })) ?? [];
+  const joined = withNotes(
+    { ...workflow, nodes: [...workflow.nodes, ...nodes], edges: [...workflow.edges, ...edges] },
+    (own) => [...own, ...notes],
+  );
+  const groups = (fragment.groups ?? []).map((group) => ({
+    ...group,
+    nodes: group.nodes.flatMap((id) => ids.get(id) ?? []),
+  }));
   // A parameter that the workflow already has keeps its value.
   const parameters = Object.entries({ ...fragment.parameters, ...workflow.parameters });
   return {
     ...scene,
-    ids: [...ids.values()],
+    ids: [...noteIds, ...ids.values()],
     boxes,
     workflow: withGroups(setParameters(joined, parameters), (own) => [...own, ...groups]),
   };
 }
 
-/** Some nodes as a workflow of their own: with the wires between them, their groups and the parameters they use. */
+/** Some nodes and notes as a workflow of their own: with the wires between them, their groups and the parameters they use. */
 export function fragmentOf({ workflow, boxes }: Scene, ids: string[]): Workflow {
   const has = (end: string) => ids.includes(parseEnd(end).node);
   const placed = moveNodes(workflow, boxes).nodes.filter(({ id }) => has(id));
@@ -64,17 +83,22 @@ export function fragmentOf({ workflow, boxes }: Scene, ids: string[]): Workflow 
     nodes: placed,
     edges: workflow.edges.filter(({ from, to }) => has(from) && has(to)),
   };
+  const notes = workflow.notes?.filter((_, index) => ids.includes(noteId(index))) ?? [];
   return withGroups(
-    setParameters(fragment, parameters),
+    withNotes(setParameters(fragment, parameters), () => notes),
     () => workflow.groups?.filter(({ nodes }) => nodes.every(has)) ?? [],
   );
 }
 
-/** Text that is a workflow. Whether it is a sound one is for the server to say. */
+const isNote = ({ text, position }: Partial<Note>) =>
+  typeof text === "string" && Number.isFinite(position?.x) && Number.isFinite(position?.y);
+
+/** Text that is a workflow. Whether it is a sound one is for the server to say, but that is not sent the notes. */
 export function workflowIn(text: string): Workflow | undefined {
   try {
     const json = JSON.parse(text);
-    return "version" in json && Array.isArray(json.nodes) ? { edges: [], ...json } : undefined;
+    const isWorkflow = "version" in json && Array.isArray(json.nodes) && (json.notes ?? []).every(isNote);
+    return isWorkflow ? { edges: [], ...json } : undefined;
   } catch {
     return undefined;
   }

@@ -5,10 +5,9 @@ import { useState } from "react";
 import type { NodeInfo } from "../api/types";
 import { useAddNodes } from "../canvas/useAddNodes";
 import { useAnalysis } from "../editor/analysis";
+import { focusCanvas } from "../editor/focus";
 import { NodeIcon } from "../ui/NodeIcon";
 import { matching } from "./search";
-
-export const PALETTE_SEARCH_CLASS = "palette-input";
 
 /** The drag data that carries a node's type to the canvas. */
 export const NODE_DRAG_TYPE = "application/x-rowloom-node";
@@ -27,6 +26,8 @@ export function Palette() {
       draggable
       onDragStart={(event) => event.dataTransfer.setData(NODE_DRAG_TYPE, info.type)}
       onSelect={() => {
+        // The new node takes a focus that nothing else holds.
+        if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
         addNode(info);
         setSearch("");
       }}
@@ -51,13 +52,10 @@ export function Palette() {
       <div className="palette-search">
         <Search size={14} />
         <Command.Input
-          className={PALETTE_SEARCH_CLASS}
           placeholder="Add a node"
           value={search}
           onValueChange={setSearch}
-          onKeyDown={(event) =>
-            event.key === "Escape" && (search ? setSearch("") : event.currentTarget.blur())
-          }
+          onKeyDown={(event) => event.key === "Escape" && (search ? setSearch("") : focusCanvas())}
         />
         <kbd>/</kbd>
       </div>

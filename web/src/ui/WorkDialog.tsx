@@ -1,5 +1,5 @@
 import * as Dialog from "@radix-ui/react-dialog";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 
 interface Props {
   title: string;
@@ -14,6 +14,9 @@ interface Props {
 
 /** More room for a setting. Edits apply as they are made, and the rows stay in sight below. */
 export function WorkDialog({ title, onClose, onEscape, focusAfter, tall, className = "", children }: Props) {
+  // Radix gives the focus back only to a trigger of its own, which these dialogs do not have.
+  const [opener] = useState(document.activeElement);
+  const focusOpener = () => opener instanceof HTMLElement && opener.focus({ preventScroll: true });
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
@@ -23,7 +26,7 @@ export function WorkDialog({ title, onClose, onEscape, focusAfter, tall, classNa
           data-tall={tall}
           aria-describedby={undefined}
           onEscapeKeyDown={(event) => onEscape?.() && event.preventDefault()}
-          onCloseAutoFocus={focusAfter}
+          onCloseAutoFocus={focusAfter ?? focusOpener}
         >
           <header>
             <Dialog.Title className="truncate">{title}</Dialog.Title>

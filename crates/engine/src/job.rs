@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use rowloom_connectors::files::Scope;
 use rowloom_plan::{Column, Dialect, Fetch, Hash, Notice};
-use rowloom_workflow::Workflow;
+use rowloom_workflow::{Edit, Followed, Workflow};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -45,6 +45,8 @@ pub enum Task {
         haste: Option<Haste>,
     },
     Ask(PortName, Question),
+    /// Carries an edit of the job's workflow on to the later nodes.
+    Follow(Box<Edit>),
     Run,
     /// A run that fails with `source.changed` unless the files that it reads are still these.
     Round(Hash),
@@ -107,6 +109,7 @@ pub enum Answer {
     Preview(Preview),
     Report(Report),
     Fetched(Hash),
+    Followed(Box<Followed>),
     Profiles(Vec<ColumnProfile>),
     Chart(Chart),
     Exported(Vec<Notice>),

@@ -35,7 +35,7 @@ impl Engine {
             Task::Run | Task::Round(_) => (None, Reading::UntilCancelled),
             _ => (None, Reading::ToTheEnd),
         };
-        let task = job.task.clone();
+        let (task, workflow) = (job.task.clone(), Arc::new(job.workflow.clone()));
         let finish = move |work: &mut Work| match &task {
             Task::Check => Ok(Answer::Checked(tasks::check(work))),
             Task::Count => tasks::count(work).map(Answer::Report),
@@ -43,6 +43,7 @@ impl Engine {
                 tasks::preview(work, port, view, *offset..offset.saturating_add(*limit), *haste).map(Answer::Preview)
             }
             Task::Ask(port, question) => tasks::answer(work, port, question),
+            Task::Follow(edit) => tasks::follow(work, &workflow, edit),
             Task::Run => tasks::run(work).map(Answer::Report),
             Task::Round(files) => tasks::round(work, *files).map(Answer::Report),
             Task::Fetch => tasks::fetched(work).map(Answer::Fetched),

@@ -7,6 +7,7 @@ use rowloom_plan::{
     Check, Conversion, ConversionSurvey, Field, Notice, OpId, Plan, Pull, Pulled, ReadRequest, Result, SourceFiles,
     Target, TypeName, TypeOverride, TypeRule, Value, limits, names, quoted,
 };
+use rowloom_sql::Mention;
 
 use crate::{Account, Configured, Gap, Parameters};
 
@@ -55,6 +56,8 @@ pub struct Planned {
     /// Operators that exist for their notices. Previews run them, and plain runs do not.
     pub diagnostics: Vec<OpId>,
     pub gaps: Vec<Gap>,
+    /// Where its formulas or query name a column.
+    pub mentions: Vec<Mention>,
     pub sink: Option<Sink>,
     /// With none, the node has the usual one.
     pub accounts: Vec<Account>,
@@ -148,5 +151,9 @@ impl rowloom_sql::Host for Context<'_> {
 
     fn count(&mut self, op: OpId) -> Result<u64> {
         self.data.count(self.plan, op)
+    }
+
+    fn mention(&mut self, mention: Mention) {
+        self.planned.mentions.push(mention);
     }
 }

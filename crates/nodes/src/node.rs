@@ -15,6 +15,10 @@ pub(crate) trait Node: Configured + DeserializeOwned + JsonSchema + Default + 's
     const TITLE: &'static str;
     const CATEGORY: &'static str;
     const EXAMPLES: &'static [Example];
+
+    /// For a node that does something else when two of its settings name the same column. Once a rename has changed
+    /// its settings, it changes more of them so as to do what it did `before`.
+    fn after_rename(_before: &Json, _config: &mut Json) {}
 }
 
 /// A node with its settings filled in.
@@ -80,6 +84,7 @@ pub struct NodeType {
     pub title: &'static str,
     pub category: &'static str,
     pub examples: &'static [Example],
+    pub after_rename: fn(&Json, &mut Json),
     schema: fn() -> Json,
     blank: fn() -> Box<dyn Configured>,
     parse: fn(Json) -> Parsed,
@@ -109,6 +114,7 @@ impl NodeType {
             title: N::TITLE,
             category: N::CATEGORY,
             examples: N::EXAMPLES,
+            after_rename: N::after_rename,
             schema: schema::of::<N>,
             blank: || Box::new(N::default()),
             parse: |config| Ok(Box::new(serde_path_to_error::deserialize::<_, N>(config)?)),

@@ -4,8 +4,10 @@ use indexmap::IndexMap;
 use rowloom_plan::{Notice, Result, names, quoted};
 use serde_json::Value as Json;
 
-/// In formulas a parameter is a bound value and never pasted text, and a typed-in table is data.
-const LEFT_AS_WRITTEN: [&str; 4] = ["condition", "expression", "query", "rows"];
+/// In these settings a parameter is a bound value, and never pasted text.
+const FORMULAS: [&str; 3] = ["condition", "expression", "query"];
+/// These are data, and hold no parameters.
+const TYPED_IN_ROWS: &str = "rows";
 
 #[derive(Clone, Debug, Default)]
 pub struct Parameters(pub IndexMap<String, String>);
@@ -22,7 +24,7 @@ impl Parameters {
     /// Fills in every text within a setting. What a parameter holds is never searched for more.
     pub(crate) fn fill(&self, name: &str, setting: &Json) -> Result<Json> {
         Ok(match setting {
-            _ if LEFT_AS_WRITTEN.contains(&name) => setting.clone(),
+            _ if FORMULAS.contains(&name) || name == TYPED_IN_ROWS => setting.clone(),
             Json::String(text) => self.fill_text(text)?.into(),
             Json::Array(items) => Json::Array(items.iter().map(|item| self.fill(name, item)).collect::<Result<_>>()?),
             Json::Object(entries) => Json::Object(
@@ -48,6 +50,23 @@ impl Parameters {
             };
         }
         Ok(filled + rest)
+    }
+}
+
+/// A setting in which each use of the parameter `from` is one of `to`.
+pub fn with_parameter_renamed(name: &str, setting: &Json, [from, to]: [&str; 2]) -> Json {
+    match setting {
+        _ if name == TYPED_IN_ROWS => setting.clone(),
+        Json::String(text) if FORMULAS.contains(&name) => rowloom_sql::with_parameter_renamed(text, from, to).into(),
+        Json::String(text) => {
+            let [old, new] = [from, to].map(|name| format!("${{{name}}}"));
+            Vec::from_iter(text.split("$${").map(|part| part.replace(&old, &new))).join("$${").into()
+        }
+        Json::Array(items) => items.iter().map(|item| with_parameter_renamed(name, item, [from, to])).collect(),
+        Json::Object(entries) => {
+            entries.iter().map(|(key, value)| (key.clone(), with_parameter_renamed(key, value, [from, to]))).collect()
+        }
+        other => other.clone(),
     }
 }
 

@@ -8,6 +8,7 @@ mod convert;
 mod dialect;
 mod expr;
 mod fix;
+mod identity;
 mod io;
 pub mod limits;
 mod lineage;
@@ -30,6 +31,7 @@ pub use convert::{Conversion, ConversionSurvey, OnError, TypeOverride, TypeRule}
 pub use dialect::{Dialect, template};
 pub use expr::{Arithmetic, Cast, Comparison, Expr, ExprKind, Function, Kernel, Misfit, Reason, Scalar, Trouble};
 pub use fix::{Action, Fix};
+pub use identity::{Identities, Identity, TableIdentity};
 pub use io::{
     Format, Loaded, Quote, ReadOptions, ReadRequest, SourceFile, SourceFiles, TextColumn, TextLayout, TextStyle,
 };

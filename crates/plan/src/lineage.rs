@@ -13,6 +13,8 @@ pub enum Followed {
     Amount { side: Option<usize> },
     /// A column's nulls, which reach whatever is worked out from it.
     Nulls,
+    /// A column's own values, which no measure carries on.
+    Values,
 }
 
 /// What a column is used for, such that its nulls change a result.
@@ -74,7 +76,9 @@ impl Plan {
             OpKind::Aggregate { keys, measures } => {
                 of_first(match column.checked_sub(keys.len()).map(|place| &measures[place]) {
                     None => vec![keys[column]],
-                    Some(measure) if measure.aggregate == Aggregate::Sum => vec![measure.column],
+                    Some(measure) if measure.aggregate == Aggregate::Sum && what != Followed::Values => {
+                        vec![measure.column]
+                    }
                     Some(_) => Vec::new(),
                 })
             }
@@ -83,6 +87,18 @@ impl Plan {
             }
             OpKind::Window(_) => Vec::new(),
             _ => of_first(Vec::from_iter((column < width).then_some(column))),
+        }
+    }
+
+    /// Which of the `sources` an expression over `op` takes its values from unchanged, and from which column.
+    /// Where it has several, it is the first.
+    pub fn source_of(&self, op: OpId, value: &Expr, sources: &[OpId]) -> Option<(usize, usize)> {
+        let (mut op, mut column) = (op, *value.passed().first()?);
+        loop {
+            if let Some(source) = sources.iter().position(|source| *source == op) {
+                return Some((source, column));
+            }
+            (op, column) = *self.continued(op, column, Followed::Values).first()?;
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{Aggregate, Expr, Field, Notice, SortKey, Value, Window};
 pub struct OpId(pub usize);
 
 /// Names some content: two operators with one hash give the same rows and notices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Hash([u8; 32]);
 
 impl Hash {

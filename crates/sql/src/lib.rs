@@ -14,7 +14,7 @@ use rowloom_plan::{Conversion, Expr, Notice, OpId, Plan, Result, TypeRule};
 pub use functions::{FunctionInfo, FunctionKind, aggregate, call, catalogue};
 pub use operators::{Operand, compare, in_list};
 pub use query::MOST_CROSSED_ROWS;
-pub use rename::{renamed, spelled};
+pub use rename::{Mention, NewName, spelled, with_mentions_renamed, with_names_renamed, with_parameter_renamed};
 
 use bind::Binder;
 use parse::Source;
@@ -32,6 +32,9 @@ pub trait Host {
     fn conversion(&mut self, values: OpId, rule: &TypeRule) -> Result<Conversion>;
 
     fn count(&mut self, op: OpId) -> Result<u64>;
+
+    /// Is told of each place where the text names a column, so that a rename can be followed.
+    fn mention(&mut self, mention: Mention);
 }
 
 /// Some text in the language, and where it stands among a node's settings.

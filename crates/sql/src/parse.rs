@@ -51,12 +51,13 @@ pub struct Source<'a> {
     text: Text<'a>,
     /// How many characters come before each line.
     lines: Vec<usize>,
+    length: usize,
 }
 
 impl<'a> Source<'a> {
     pub fn new(text: Text<'a>) -> Self {
         let breaks = text.text.chars().enumerate().filter(|(_, c)| *c == '\n').map(|(at, _)| at + 1);
-        Self { text, lines: [0].into_iter().chain(breaks).collect() }
+        Self { text, lines: [0].into_iter().chain(breaks).collect(), length: text.text.chars().count() }
     }
 
     /// Parses the whole text as one thing.
@@ -130,15 +131,16 @@ impl<'a> Source<'a> {
         self.point(span, syntax_error(&format!("{message}.")))
     }
 
-    /// The tokens that are not spaces or comments.
+    /// The tokens that are not spaces or comments. Text with a quote left open has none.
     pub fn words(&self) -> Vec<TokenWithSpan> {
-        let mut tokens = Tokenizer::new(&Rowloom, self.text.text).tokenize_with_location().unwrap_or_default();
+        let tokens = Tokenizer::new(&Rowloom, self.text.text).tokenize_with_location().unwrap_or_default();
+        let mut tokens = self.with_parameters(tokens).unwrap_or_default();
         tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
         tokens
     }
 
     pub fn range(&self, span: Span) -> std::ops::Range<usize> {
-        let length = self.text.text.chars().count();
+        let length = self.length;
         let offset = |place: Location| {
             self.lines
                 .get(place.line as usize - 1)

@@ -1,9 +1,11 @@
-//! Giving a column another name inside a formula or query, and leaving all else as it was typed.
+//! Giving a column or a parameter another name inside a formula or query, and leaving all else as it was typed.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Visit, visit_expressions};
-use sqlparser::keywords::{ALL_KEYWORDS, Keyword};
+use rowloom_plan::{Expr, OpId};
+use sqlparser::ast::{Expr as Sql, Ident, Visit, visit_expressions};
+use sqlparser::keywords::ALL_KEYWORDS;
 use sqlparser::tokenizer::{Span, Token};
 
 use crate::Text;
@@ -20,75 +22,115 @@ pub fn spelled(name: &str) -> String {
     }
 }
 
-fn mentions(syntax: &impl Visit, is_it: impl Fn(&str) -> bool) -> Vec<Span> {
-    let mut spans = Vec::new();
-    _ = visit_expressions(syntax, |expr| {
-        let name = match expr {
-            Expr::Identifier(name) => Some(name),
-            Expr::CompoundIdentifier(parts) => parts.last(),
-            _ => None,
-        };
-        spans.extend(name.filter(|name| is_it(&name.value)).map(|name| name.span));
-        ControlFlow::<()>::Continue(())
-    });
-    spans
+/// A place where a query uses a column, or gives it a name, and the column that binding found there.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub(crate) span: Span,
+    pub name: String,
+    pub op: OpId,
+    /// The column, as an expression over `op`.
+    pub value: Expr,
+    /// The table that could be written before the name, and is not.
+    pub(crate) table: Option<String>,
 }
 
-/// Text that cannot be parsed is left as it is.
-pub fn renamed(text: &str, is_query: bool, from: &str, to: &str) -> String {
-    let (source, is_it) =
-        (Source::new(Text { text, path: "" }), |name: &str| name.to_lowercase() == from.to_lowercase());
-    let parsed = match is_query {
-        true => source.parse(|parser| parser.parse_statement()).map(|query| mentions(&query, is_it)),
-        false => source.parse(|parser| parser.parse_expr()).map(|formula| mentions(&formula, is_it)),
-    };
-    let Ok(mut spans) = parsed else { return text.to_owned() };
+impl Mention {
+    pub(crate) fn new(span: Span, name: &str, op: OpId, value: Expr) -> Self {
+        Self { span, name: name.to_owned(), op, value, table: None }
+    }
+}
 
-    // The syntax has no place for names in lists. A result named after the column follows it, or its readers would not.
-    let tokens = source.words();
-    let keyword =
-        |place: usize| if let Token::Word(word) = &tokens[place].token { word.keyword } else { Keyword::NoKeyword };
-    let mut in_list = false;
-    for (place, token) in tokens.iter().enumerate().skip(1) {
-        let next = tokens.get(place + 1).map(|next| &next.token);
-        match &token.token {
-            Token::LParen => {
-                in_list = matches!(keyword(place - 1), Keyword::USING | Keyword::EXCEPT | Keyword::EXCLUDE)
-            }
-            Token::RParen => in_list = false,
-            Token::Word(word) if word.keyword == Keyword::SELECT => in_list = false,
-            Token::Word(word) if is_it(&word.value) => {
-                let ends_item = next == Some(&Token::Comma) || (next.is_some() && keyword(place + 1) == Keyword::FROM);
-                spans.extend(
-                    (in_list || (is_query && keyword(place - 1) == Keyword::AS && ends_item)).then_some(token.span),
-                );
-            }
+pub struct NewName<'a> {
+    pub name: &'a str,
+    /// Another table has a column of this name too.
+    pub is_ambiguous: bool,
+}
+
+/// Rewrites a query that has been bound, so that each name changes only where it meant that column.
+pub fn with_mentions_renamed<'a>(
+    text: &str,
+    mentions: &[Mention],
+    new_name: impl Fn(&Mention) -> Option<NewName<'a>>,
+) -> String {
+    let change = |mention: &Mention| {
+        let NewName { name, is_ambiguous } = new_name(mention)?;
+        match mention.table.as_ref().filter(|_| is_ambiguous) {
+            Some(table) => Some((mention.span, format!("{}.{}", spelled(table), spelled(name)))),
+            None => (name != mention.name).then(|| (mention.span, spelled(name))),
+        }
+    };
+    // The names that `*` stands for are not in the text.
+    replaced(text, mentions.iter().filter(|mention| mention.span != Span::empty()).filter_map(change))
+}
+
+/// Rewrites text by its words alone. That is exact for a formula, which has one table. Text that cannot be parsed is
+/// left as it is.
+pub fn with_names_renamed<'a>(text: &str, is_query: bool, new_name: impl Fn(&str) -> Option<&'a str>) -> String {
+    let source = Source::new(Text { text, path: "" });
+    let names = match is_query {
+        true => source.parse(|parser| parser.parse_statement()).map(|query| names_in(&query)),
+        false => source.parse(|parser| parser.parse_expr()).map(|formula| names_in(&formula)),
+    };
+    let change = |parts: &Vec<Ident>| {
+        // In a formula, a dot is part of the name, as in `address.city`.
+        let parts = if is_query { &parts[parts.len() - 1..] } else { parts };
+        let name = new_name(&Vec::from_iter(parts.iter().map(|part| part.value.as_str())).join("."))?;
+        Some((Span::union_iter(parts.iter().map(|part| part.span)), spelled(name)))
+    };
+    replaced(text, names.unwrap_or_default().iter().filter_map(change))
+}
+
+/// Inside quotes and comments, `${from}` is no parameter, so it stays.
+pub fn with_parameter_renamed(text: &str, from: &str, to: &str) -> String {
+    let old = Token::Placeholder(format!("${{{from}}}"));
+    let uses = Source::new(Text { text, path: "" }).words().into_iter().filter(|word| word.token == old);
+    replaced(text, uses.map(|word| (word.span, format!("${{{to}}}"))))
+}
+
+/// Each name that stands for a column, in its parts.
+pub(crate) fn names_in(syntax: &impl Visit) -> Vec<Vec<Ident>> {
+    let mut names = Vec::new();
+    _ = visit_expressions(syntax, |expr| {
+        match expr {
+            Sql::Identifier(name) => names.push(vec![name.clone()]),
+            Sql::CompoundIdentifier(parts) => names.push(parts.clone()),
             _ => {}
         }
+        ControlFlow::<()>::Continue(())
+    });
+    names
+}
+
+/// Of several changes to one place, the last is made.
+fn replaced(text: &str, changes: impl Iterator<Item = (Span, String)>) -> String {
+    let (source, mut characters) = (Source::new(Text { text, path: "" }), Vec::from_iter(text.chars()));
+    for (span, words) in BTreeMap::from_iter(changes).into_iter().rev() {
+        characters.splice(source.range(span), words.chars());
     }
-    spans.sort();
-    spans.dedup();
-    let mut characters = Vec::from_iter(text.chars());
-    spans.into_iter().rev().for_each(|span| _ = characters.splice(source.range(span), spelled(to).chars()));
     String::from_iter(characters)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::renamed;
+    use super::*;
 
     #[test]
     fn only_the_column_changes() {
-        let formula = "year(date) + [Date] /* date */ || 'date' || CAST(`date` AS date) || ${date}";
+        let new_name = |name: &str| ["date", "a.date"].contains(&&*name.to_lowercase()).then_some("é d");
+        let formula = "year(date) + [Date] /* date */ || 'date' || CAST(`date` AS date) || ${date} || a.date";
         assert_eq!(
-            renamed(formula, false, "date", "é d"),
-            "year([é d]) + [é d] /* date */ || 'date' || CAST([é d] AS date) || ${date}"
+            with_names_renamed(formula, false, new_name),
+            "year([é d]) + [é d] /* date */ || 'date' || CAST([é d] AS date) || ${date} || [é d]"
         );
-        let query = "SELECT sum(n.n) AS n FROM n JOIN m USING (n)\nORDER BY n";
+        assert_eq!(with_names_renamed("SELECT date.date\nFROM date", true, new_name), "SELECT date.[é d]\nFROM date");
+        assert_eq!(with_names_renamed("date +", false, new_name), "date +");
+    }
+
+    #[test]
+    fn only_the_parameter_changes() {
         assert_eq!(
-            renamed(query, true, "n", "units"),
-            "SELECT sum(n.units) AS units FROM n JOIN m USING (units)\nORDER BY units"
+            with_parameter_renamed("a > ${a} || '${a}' || ${ab} + -- ${a}", "a", "b"),
+            "a > ${b} || '${a}' || ${ab} + -- ${a}"
         );
-        assert_eq!(renamed("n +", false, "n", "m"), "n +");
     }
 }

@@ -2,6 +2,9 @@
 
 use rowloom_plan::{Expr, Notice, OpId, Plan, Result, names, quoted, quoted_list};
 use sqlparser::ast::Ident;
+use sqlparser::tokenizer::Span;
+
+use crate::Mention;
 
 #[derive(Clone)]
 pub struct ScopeColumn {
@@ -10,6 +13,19 @@ pub struct ScopeColumn {
     pub value: Expr,
     /// A column of `USING`, which stands once in its own right and otherwise needs its table's name.
     pub only_qualified: bool,
+    /// The operator whose column it is, and its value there.
+    pub origin: (OpId, Expr),
+}
+
+impl ScopeColumn {
+    /// `parts` are the words that were found to mean this column.
+    pub fn mentioned_as(&self, parts: &[Ident]) -> Mention {
+        let (op, value) = self.origin.clone();
+        let is_qualified = matches!(parts, [_, name] if name.value.to_lowercase() == self.name.to_lowercase());
+        let words = &parts[usize::from(is_qualified)..];
+        let mention = Mention::new(Span::union_iter(words.iter().map(|word| word.span)), &self.name, op, value);
+        Mention { table: self.table.clone().filter(|_| parts.len() == 1), ..mention }
+    }
 }
 
 #[derive(Clone)]
@@ -30,7 +46,13 @@ pub fn named<'a, T>(items: impl Iterator<Item = &'a T> + Clone, name: impl Fn(&T
 
 impl Relation {
     pub fn of(plan: &Plan, op: OpId, table: Option<&str>) -> Self {
-        let column = |(name, value)| ScopeColumn { table: table.map(String::from), name, value, only_qualified: false };
+        let column = |(name, value): (String, Expr)| ScopeColumn {
+            table: table.map(String::from),
+            name,
+            origin: (op, value.clone()),
+            value,
+            only_qualified: false,
+        };
         Self { op, columns: plan.columns(op).into_iter().map(column).collect() }
     }
 

@@ -19,9 +19,19 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    /// With no node planned yet.
+    pub(crate) fn empty(graph: &Graph) -> Self {
+        Self { plan: Plan::default(), nodes: vec![CompiledNode::default(); graph.nodes.len()] }
+    }
+
     /// The operator that feeds an input port.
     pub fn feed(&self, feed: Option<(usize, usize)>) -> Option<OpId> {
         feed.and_then(|(node, port)| Some(self.nodes[node].outputs.as_ref()?[port]))
+    }
+
+    /// The operator at each of a node's inputs, where it is known.
+    pub(crate) fn feeds(&self, node: &GraphNode) -> Vec<Option<OpId>> {
+        node.feeds.iter().map(|feed| self.feed(*feed)).collect()
     }
 
     pub fn notices(&self) -> impl Iterator<Item = &Notice> {
@@ -31,60 +41,66 @@ impl Compiled {
 
 /// Plans the `wanted` nodes, which come in an order that [`Graph`] gave. Only cancelling makes it fail.
 pub fn compile(graph: &Graph, wanted: &[usize], data: &dyn Data) -> Result<Compiled> {
-    let mut compiled = Compiled { plan: Plan::default(), nodes: vec![CompiledNode::default(); graph.nodes.len()] };
+    let mut compiled = Compiled::empty(graph);
     for &place in wanted {
-        let node = &graph.nodes[place];
-        let mut planned = Planned { notices: node.faults.clone(), ..Planned::default() };
-        let input = |(feed, port): (&Option<(usize, usize)>, &String)| {
-            Some(Input {
-                op: compiled.feed(*feed)?,
-                label: graph.nodes[(*feed)?.0].label.clone(),
-                port: Some(port.clone()),
-            })
-        };
-        let inputs: Option<Vec<Input>> = node
-            .feeds
-            .iter()
-            .zip(&node.ports.inputs)
-            .take(if node.is_bypassed { 1 } else { usize::MAX })
-            .map(input)
-            .collect();
-        let mut outputs = None;
-        if let (true, Some([input]), []) = (node.is_bypassed, inputs.as_deref(), &node.faults[..]) {
-            compiled.plan.enter_node(&node.id);
-            let none = compiled.plan.values(compiled.plan[input.op].fields.clone(), Vec::new());
-            outputs = Some((0..node.ports.outputs.len()).map(|port| if port == 0 { input.op } else { none }).collect());
-            planned.notices.push(*bypassed(node));
-        } else if let (Some(settings), Some(inputs), []) = (&node.settings, inputs, &node.faults[..]) {
-            let context = Context {
-                node: &node.id,
-                plan: &mut compiled.plan,
-                data,
-                inputs,
-                types: &node.types,
-                parameters: &graph.parameters,
-                planned: &mut planned,
-            };
-            match context.plan_node(settings.as_ref()) {
-                Ok(ops) => outputs = Some(ops),
-                Err(fault) if fault.is_cancellation() => return Err(fault),
-                Err(fault) => {
-                    planned = Planned {
-                        notices: [planned.notices, vec![*fault]].concat(),
-                        detected: planned.detected,
-                        choices: planned.choices,
-                        ..Planned::default()
-                    }
-                }
-            }
-        }
-        for notice in &mut planned.notices {
-            notice.node.get_or_insert_with(|| node.id.clone());
-        }
-        compiled.nodes[place] = CompiledNode { outputs, planned };
+        let feeds = compiled.feeds(&graph.nodes[place]);
+        compiled.nodes[place] = plan_node(graph, &graph.nodes[place], &feeds, &mut compiled.plan, data)?;
     }
     warn_of_used_gaps(graph, &mut compiled);
     Ok(compiled)
+}
+
+/// `feeds` has the operator at each input, where it is known.
+pub(crate) fn plan_node(
+    graph: &Graph,
+    node: &GraphNode,
+    feeds: &[Option<OpId>],
+    plan: &mut Plan,
+    data: &dyn Data,
+) -> Result<CompiledNode> {
+    let mut planned = Planned { notices: node.faults.clone(), ..Planned::default() };
+    let input = |index: usize| {
+        Some(Input {
+            op: feeds[index]?,
+            label: graph.nodes[node.feeds[index]?.0].label.clone(),
+            port: Some(node.ports.inputs[index].clone()),
+        })
+    };
+    let inputs: Option<Vec<Input>> =
+        (0..feeds.len()).take(if node.is_bypassed { 1 } else { usize::MAX }).map(input).collect();
+    let mut outputs = None;
+    if let (true, Some([input]), []) = (node.is_bypassed, inputs.as_deref(), &node.faults[..]) {
+        plan.enter_node(&node.id);
+        let none = plan.values(plan[input.op].fields.clone(), Vec::new());
+        outputs = Some((0..node.ports.outputs.len()).map(|port| if port == 0 { input.op } else { none }).collect());
+        planned.notices.push(*bypassed(node));
+    } else if let (Some(settings), Some(inputs), []) = (&node.settings, inputs, &node.faults[..]) {
+        let context = Context {
+            node: &node.id,
+            plan,
+            data,
+            inputs,
+            types: &node.types,
+            parameters: &graph.parameters,
+            planned: &mut planned,
+        };
+        match context.plan_node(settings.as_ref()) {
+            Ok(ops) => outputs = Some(ops),
+            Err(fault) if fault.is_cancellation() => return Err(fault),
+            Err(fault) => {
+                planned = Planned {
+                    notices: [planned.notices, vec![*fault]].concat(),
+                    detected: planned.detected,
+                    choices: planned.choices,
+                    ..Planned::default()
+                }
+            }
+        }
+    }
+    for notice in &mut planned.notices {
+        notice.node.get_or_insert_with(|| node.id.clone());
+    }
+    Ok(CompiledNode { outputs, planned })
 }
 
 /// Only the whole plan shows what becomes of a column that some of a Union's inputs lack.

@@ -194,6 +194,12 @@ impl GraphNode {
         }
     }
 
+    /// Takes other settings and types, which leave its ports as they are.
+    pub(crate) fn reconfigure(&mut self, node: &WorkflowNode, parameters: &Parameters) {
+        let Self { settings, types, .. } = Self::new(node, parameters);
+        (self.settings, self.types) = (settings, types);
+    }
+
     fn finish(&mut self) {
         let open: Vec<_> = self
             .ports

@@ -10,4 +10,4 @@ pub use compile::{Compiled, CompiledNode, compile};
 pub use document::{Edge, Position, Workflow, WorkflowNode};
 pub use graph::{Graph, GraphNode};
 pub use pai::PaiCommand;
-pub use rename::{PortNames, Rename};
+pub use rename::{Edit, Followed, Remap, follow};

@@ -121,6 +121,7 @@ test("a rename reaches the formulas after it, in one undo step", async ({ page, 
 
   await editor.select("manage_columns");
   await page.getByLabel("Rename amount").fill("net");
+  await page.keyboard.press("Enter");
   await expect(editor.node("big")).toContainText("net > 10");
   for (const _ of ["net", "net total"]) await editor.button("Undo").click();
   await editor.save();

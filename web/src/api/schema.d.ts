@@ -261,6 +261,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/follow-rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Carries a rename on to the later nodes, formulas included, and says what else it would change. */
+        post: operations["follow_rename"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/functions": {
         parameters: {
             query?: never;
@@ -864,6 +881,14 @@ export interface components {
             label: string;
             action: components["schemas"]["Action"];
         };
+        Followed: {
+            /** @description With the new names in the later nodes, the type overrides and the control totals. */
+            workflow: components["schemas"]["Workflow"];
+            /** @description What would change besides names. An error is of a node that was edited, and can then not be planned. */
+            effects: components["schemas"]["Notice"][];
+            /** @description The first node that lines its inputs up by name and no longer can. These renames would mend it. */
+            namesakes: components["schemas"]["Namesake"][];
+        };
         FormatOffer: {
             format: string;
             /** @description A value of the column, and what the format makes of it. */
@@ -935,6 +960,13 @@ export interface components {
         Named: {
             /** @description A workflow's file name, without `.json`. */
             name: string;
+        };
+        /** @description A column at one of a node's inputs that has the old name of a renamed column at another. */
+        Namesake: {
+            node: string;
+            port: string;
+            from: string;
+            to: string;
         };
         NodeCounts: {
             /** @description By the name of the output port. */
@@ -1138,12 +1170,17 @@ export interface components {
              */
             total: number;
         };
-        RenameRequest: {
+        RemapRequest: {
             workflow: components["schemas"]["Workflow"];
             /** @description Only the nodes after this one are changed, if it is given. */
             after?: string;
             from: string;
             to: string;
+        };
+        RenameRequest: {
+            before: components["schemas"]["Workflow"];
+            /** @description The same workflow, with new names for some columns or for a parameter. */
+            after: components["schemas"]["Workflow"];
         };
         Report: {
             status: components["schemas"]["Status"];
@@ -1868,7 +1905,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["RenameRequest"];
+                "application/json": components["schemas"]["RemapRequest"];
             };
         };
         responses: {
@@ -1882,6 +1919,39 @@ export interface operations {
                 };
             };
             /** @description The document is not a graph. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    follow_rename: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameRequest"];
+            };
+        };
+        responses: {
+            /** @description The workflow, with those changes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Followed"];
+                };
+            };
+            /** @description A document is not a graph. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;

@@ -1,7 +1,7 @@
 import { Ellipsis } from "lucide-react";
-import type { Rename } from "../editor/renames";
 import { freeName } from "../graph/names";
 import { withKey } from "../graph/records";
+import { renaming } from "../rename/follow";
 import { IconButton } from "../ui/IconButton";
 import { Menu } from "../ui/Menu";
 import type { ColumnRow, Entry } from "./columnRows";
@@ -10,7 +10,7 @@ interface Props {
   rows: ColumnRow[];
   /** The rows that the search leaves, which are the ones acted on. */
   shown: ColumnRow[];
-  onChange: (rows: ColumnRow[], renames?: Rename[]) => void;
+  onChange: (rows: ColumnRow[]) => void;
 }
 
 const nameOf = ({ entry }: ColumnRow) => entry.rename ?? entry.name;
@@ -30,15 +30,13 @@ export function BulkActions({ rows, shown, onChange }: Props) {
   const respell = (spell: (row: ColumnRow) => string) => () => {
     const stays = (row: ColumnRow) => !chosen.has(row) || !spell(row) || spell(row) === nameOf(row);
     const taken = rows.filter(stays).map(nameOf);
-    const renames: Rename[] = [];
     const next = rows.map((row) => {
       if (stays(row)) return row;
       const name = freeName(spell(row), taken);
       taken.push(name);
-      if (!row.entry.drop) renames.push([nameOf(row), name]);
       return { ...row, entry: withKey(row.entry, "rename", name === row.entry.name ? undefined : name) };
     });
-    onChange(next, renames);
+    renaming(() => onChange(next));
   };
 
   function sort() {

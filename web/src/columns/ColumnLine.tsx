@@ -6,6 +6,7 @@ import type { TypeName } from "../api/types";
 import { withKey } from "../graph/records";
 import { OverrideOptions } from "../overrides/OverrideOptions";
 import { TypeControl } from "../overrides/TypeControl";
+import { ColumnNameInput } from "../rename/NameInput";
 import { IconButton } from "../ui/IconButton";
 import type { Entry } from "./columnRows";
 
@@ -52,16 +53,14 @@ export function ColumnLine({ entry, found, missing, onChange, onMove, onRemove }
           onChange={({ target }) => onChange(withKey(entry, "drop", target.checked ? undefined : true))}
         />
         <div className="column-name">
-          <input
+          <ColumnNameInput
             aria-label={`Rename ${name}`}
-            autoComplete="off"
-            spellCheck={false}
             placeholder={name}
-            value={rename ?? ""}
             disabled={drop}
-            onChange={({ target }) => onChange(withKey(entry, "rename", target.value || undefined), true)}
+            name={rename ?? ""}
+            onRename={(next) => onChange(withKey(entry, "rename", next || undefined))}
           />
-          {rename !== undefined && <span className="truncate">was {name}</span>}
+          <span className="truncate">was {name}</span>
         </div>
         {missing ? (
           <button type="button" className="link column-missing" onClick={onRemove}>

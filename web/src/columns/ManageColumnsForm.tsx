@@ -7,10 +7,9 @@ import {
   useSensor,
   useSensors,
 } from "@dnd-kit/core";
-import { arrayMove, SortableContext, verticalListSortingStrategy } from "@dnd-kit/sortable";
+import { SortableContext, verticalListSortingStrategy } from "@dnd-kit/sortable";
 import { useId, useState } from "react";
 import { useAnalysis } from "../editor/analysis";
-import { followRenames } from "../editor/renames";
 import { NO_COLUMNS_YET } from "../forms/columnControls";
 import type { FormProps } from "../forms/SchemaForm";
 import { asObjects, asText } from "../forms/schema";
@@ -20,7 +19,7 @@ import { edit } from "../graph/store";
 import { NoticeList } from "../notices/NoticeList";
 import { BulkActions } from "./BulkActions";
 import { ColumnLine } from "./ColumnLine";
-import { type ColumnRow, type Entry, entriesFrom, rowsFrom } from "./columnRows";
+import { type ColumnRow, type Entry, entriesFrom, moved, rowsFrom } from "./columnRows";
 
 const VERTICAL_ONLY: Modifier[] = [({ transform }) => ({ ...transform, x: 0 })];
 const MOST_LINES = 150;
@@ -55,7 +54,7 @@ export function ManageColumnsForm({ node, notices }: FormProps) {
   }
 
   function move(from: number, to: number) {
-    if (to >= 0 && to < rows.length) commit(arrayMove(rows, from, to));
+    if (to >= 0 && to < rows.length) commit(moved(rows, from, to));
   }
 
   const keepAll = (keep: boolean) =>
@@ -80,14 +79,7 @@ export function ManageColumnsForm({ node, notices }: FormProps) {
               value={search}
               onChange={({ target }) => setSearch(target.value)}
             />
-            <BulkActions
-              rows={rows}
-              shown={shown}
-              onChange={(next, renames = []) => {
-                commit(next);
-                if (renames.length > 0) void followRenames(node.id, renames);
-              }}
-            />
+            <BulkActions rows={rows} shown={shown} onChange={commit} />
           </div>
           <label className="column-table-heading">
             <input

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Entry, entriesFrom, rowsFrom } from "./columnRows";
+import { type Entry, entriesFrom, moved, rowsFrom } from "./columnRows";
 
 const INPUT = ["a", "b", "c", "d"];
 
@@ -23,12 +23,21 @@ test.each([
   expect(rowsFrom(parse(setting), INPUT, dropOthers).map((row) => row.entry)).toEqual(parse(panel));
 });
 
-test("a renamed column keeps its place", () => {
-  const renamed = { name: "b", rename: "B" };
-  expect(entriesFrom(unlisted(parse("a b c d").with(1, renamed)), INPUT, false)).toEqual([
-    { name: "a" },
-    renamed,
-  ]);
+test("a renamed column keeps its place, and lists no other", () => {
+  const panel = parse("a b c d").with(2, { name: "c", rename: "C" });
+  const setting = [{ name: "c", rename: "C", in_place: true }];
+  expect(entriesFrom(unlisted(panel), INPUT, false)).toEqual(setting);
+  expect(rowsFrom(setting, INPUT, false).map((row) => row.entry)).toEqual(panel);
+  expect(entriesFrom(rowsFrom(setting, INPUT, false), INPUT, false)).toEqual(setting);
+});
+
+test.each([
+  { from: 2, to: 1, panel: "a c -b d" },
+  { from: 0, to: 1, panel: "-b a c d" },
+  { from: 1, to: 2, panel: "a c -b d" },
+])("moving line $from to $to, past a dropped one, gives $panel", ({ from, to, panel }) => {
+  const setting = entriesFrom(moved(rowsFrom(parse("-b"), INPUT, false), from, to), INPUT, false);
+  expect(rowsFrom(setting, INPUT, false).map((row) => row.entry)).toEqual(parse(panel));
 });
 
 test("what the file listed stays listed, even a column that has gone", () => {

@@ -8,16 +8,17 @@ import { swapInputs } from "../graph/splice";
 import { edit, useWorkflow } from "../graph/store";
 import { wireInto } from "../graph/wires";
 import { TYPES } from "../overrides/types";
+import { renaming } from "../rename/follow";
 import { formatCount, plural } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
-import { type Lane, lanesOf, nearMisses } from "./matrix";
+import { type Lane, lanesOf, type NearMiss, nearMisses } from "./matrix";
 
 const MOST_LANES = 100;
 
 export function UnionForm({ node, settings, notices }: FormProps) {
   const { portsOf, inputColumns, outputColumns, titleOf, rowsAt } = useAnalysis();
   const workflow = useWorkflow((state) => state.workflow);
-  const { renameOnWires } = useColumnSteps();
+  const { withInputsRenamed } = useColumnSteps();
   const ports = portsOf(node.id).inputs;
   const wires = ports.map((port) => wireInto(workflow, { node: node.id, port }, portsOf));
   const byPosition = node.config?.match === "position";
@@ -27,8 +28,16 @@ export function UnionForm({ node, settings, notices }: FormProps) {
     ports.map((port) => inputColumns(node.id, port)),
     keyOf,
   );
+  // The first input spells the names, so a move can rename columns.
   const swap = (index: number, other: number) =>
-    edit((current) => swapInputs(current, node.id, [`${index + 1}`, `${other + 1}`], portsOf));
+    renaming(
+      () => edit((current) => swapInputs(current, node.id, [`${index + 1}`, `${other + 1}`], portsOf)),
+      { asks: false },
+    );
+  const accept = ({ from, to, inputs }: NearMiss) => {
+    const renames = inputs.map((input) => ({ node: node.id, port: `${input + 1}`, from, to }));
+    renaming(() => edit((current) => withInputsRenamed(current, renames)), { asks: false });
+  };
   const form = (isFirst: boolean) => (
     <SchemaForm
       node={node}
@@ -68,18 +77,7 @@ export function UnionForm({ node, settings, notices }: FormProps) {
         })}
       </ol>
       {(byPosition ? [] : nearMisses(lanes).slice(0, 5)).map(({ from, to, inputs }) => (
-        <button
-          key={from}
-          type="button"
-          className="suggestion"
-          onClick={() =>
-            renameOnWires(
-              inputs.flatMap((input) => wires[input] ?? []),
-              from,
-              to,
-            )
-          }
-        >
+        <button key={from} type="button" className="suggestion" onClick={() => accept({ from, to, inputs })}>
           <Lightbulb size={14} />
           <span>
             Rename <strong>{from}</strong> to <strong>{to}</strong> in input{" "}

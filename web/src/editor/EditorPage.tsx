@@ -10,12 +10,12 @@ import { addSources } from "../canvas/scene";
 import { DataPane } from "../grid/DataPane";
 import { Inspector } from "../inspector/Inspector";
 import { Palette } from "../palette/Palette";
+import { RenameDialog } from "../rename/RenameDialog";
 import { RunCard } from "../run/RunCard";
 import { AnalysisProvider, portsFrom } from "./analysis";
 import { ConflictDialog } from "./ConflictDialog";
 import { openDocument, useDocument } from "./document";
 import { HelpSheet } from "./HelpSheet";
-import { useFollowTypedRenames } from "./renames";
 import { Toolbar } from "./Toolbar";
 import { useLeaveGuard, useShortcuts } from "./useShortcuts";
 
@@ -48,7 +48,6 @@ export function EditorPage({ name, sources }: { name: string; sources: string[] 
 function Listeners() {
   useShortcuts();
   useLeaveGuard();
-  useFollowTypedRenames();
   return null;
 }
 
@@ -93,6 +92,7 @@ function Editor() {
         </Group>
       </main>
       <ConflictDialog />
+      <RenameDialog />
       <HelpSheet />
       <Listeners />
     </div>

@@ -1,6 +1,7 @@
 import { ConnectionControl, OfferedControl } from "../connections/controls";
 import { ConditionControl } from "../filter/ConditionControl";
 import { FormulaControl } from "../formula/FormulaControl";
+import { NameControl, NameListControl } from "../rename/nameControls";
 import { ByFileControl } from "./ByFileControl";
 import {
   BooleanControl,
@@ -34,6 +35,7 @@ function controlFor({ name, schema }: Setting) {
   if (widget === "by-file") return ByFileControl;
   if (widget === "sheets") return SheetsControl;
   if (widget === "table-names") return TableNamesControl;
+  if (schema["x-name"]) return schema.type === "array" ? NameListControl : NameControl;
   if (schema["x-column"]) return schema.type === "array" ? ColumnListControl : ColumnControl;
   if (optionsOf(schema)) return EnumControl;
   if (schema.items && optionsOf(schema.items)) return ChoicesControl;

@@ -17,9 +17,10 @@ export function ObjectListControl({ id, label, node, setting, path, value, onCha
   const items = asObjects(value);
   // The blank row joins the workflow only when something is put in it.
   const rows = adding || items.length === 0 ? [...items, {}] : items;
-  const asCards = parts.length > 2 || parts.some(isWide);
+  const usualParts = parts.filter(({ schema }) => !schema["x-advanced"]);
+  const asCards = usualParts.length > 2 || usualParts.some(isWide);
   // Pairs of columns are a set. In any other list, the order counts.
-  const ordered = parts.some(({ schema }) => !schema["x-column"]);
+  const ordered = usualParts.some(({ schema }) => !schema["x-column"]);
 
   /** Picking a column also fills the row's blank pickers on other inputs that have one of that name. */
   function withNamesakes(item: Values, picked: Setting, column: unknown): Values {
@@ -40,19 +41,28 @@ export function ObjectListControl({ id, label, node, setting, path, value, onCha
     if (index === items.length) setAdding(false);
   }
 
+  /** An advanced part shows only once it is set. */
+  const partsOf = (item: Values) =>
+    parts.filter((part) => (usualParts.includes(part) ? isShown(part, parts, item) : part.name in item));
+
   function field(item: Values, index: number, part: Setting) {
     const partId = `${id}-${index}-${part.name}`;
     const title = part.schema.title ?? part.name;
     const numbered = index > 0 ? `${title} ${index + 1}` : title;
     return (
-      <div key={part.name} data-wide={isWide(part)} data-kind={part.schema.type}>
+      <div
+        key={part.name}
+        data-wide={isWide(part)}
+        data-advanced={!usualParts.includes(part)}
+        data-kind={part.schema.type}
+      >
         {part.name !== "descending" && (
           <label
             htmlFor={partId}
             title={part.schema.description}
-            className={index > 0 && !asCards ? "visually-hidden" : undefined}
+            className={index > 0 && !asCards && usualParts.includes(part) ? "visually-hidden" : undefined}
           >
-            {asCards ? title : numbered}
+            {asCards || !usualParts.includes(part) ? title : numbered}
           </label>
         )}
         <Control
@@ -77,7 +87,7 @@ export function ObjectListControl({ id, label, node, setting, path, value, onCha
           className={asCards ? "object-card" : "object-row"}
           aria-label={`Entry ${index + 1}`}
         >
-          {parts.filter((part) => isShown(part, parts, item)).map((part) => field(item, index, part))}
+          {partsOf(item).map((part) => field(item, index, part))}
           <span className="object-actions">
             {ordered && items.length > 1 && (
               <IconButton

@@ -5,8 +5,8 @@ import { setSetting } from "../graph/edits";
 import { freeName } from "../graph/names";
 import { edit, useWorkflow } from "../graph/store";
 import { disconnect, type PortsOf, renameInput, type Wire, wireInto } from "../graph/wires";
+import { UniqueNameInput } from "../rename/NameInput";
 import { IconButton } from "../ui/IconButton";
-import { NameInput } from "../ui/NameInput";
 import type { ControlProps } from "./controlProps";
 import { asTexts, storedValue } from "./schema";
 
@@ -19,11 +19,8 @@ export function TableNamesControl({ label, node, setting, value, onChange }: Con
   // The server's list of ports may be a keystroke behind.
   const portsOf: PortsOf = (id) => ({ ...analysis.portsOf(id), ...(id === node.id && { inputs: names }) });
 
-  function commit(next: string[], rewire: (workflow: Workflow) => Workflow, burstKey?: string) {
-    edit(
-      (old) => setSetting(rewire(old), node.id, setting.name, storedValue(setting.schema, next)),
-      burstKey,
-    );
+  function commit(next: string[], rewire: (workflow: Workflow) => Workflow) {
+    edit((old) => setSetting(rewire(old), node.id, setting.name, storedValue(setting.schema, next)));
   }
 
   function feederOf(port: string): string {
@@ -38,16 +35,12 @@ export function TableNamesControl({ label, node, setting, value, onChange }: Con
         const endsHere = ({ to }: Wire) => to.node === node.id && to.port === port;
         return (
           <div key={index} className="table-name">
-            <NameInput
+            <UniqueNameInput
               label={`Name of table ${index + 1}`}
               name={port}
               taken={names}
               onRename={(name) =>
-                commit(
-                  names.with(index, name),
-                  (old) => renameInput(old, { node: node.id, port }, name),
-                  `${node.id}.table ${index}`,
-                )
+                commit(names.with(index, name), (old) => renameInput(old, { node: node.id, port }, name))
               }
             />
             <span className="truncate">{feederOf(port)}</span>

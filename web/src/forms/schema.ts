@@ -17,6 +17,7 @@ export interface Schema {
   properties?: Record<string, Schema>;
   required?: string[];
   "x-column"?: string;
+  "x-name"?: true | string;
   "x-widget"?: string;
   "x-suggestions"?: { value: string; label: string }[];
   "x-types"?: TypeName[];

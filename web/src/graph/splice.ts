@@ -1,8 +1,17 @@
 import type { Workflow } from "../api/types";
-import { moveNodes, removeNodes } from "./edits";
+import { moveNodes, removeNodes, setLabel } from "./edits";
 import { GAP } from "./geometry";
 import type { Scene } from "./insert";
-import { connect, disconnect, downstreamOf, type PortsOf, type Wire, wireId, wireOf } from "./wires";
+import {
+  connect,
+  disconnect,
+  downstreamOf,
+  type End,
+  type PortsOf,
+  type Wire,
+  wireId,
+  wireOf,
+} from "./wires";
 
 export function wiresOf(workflow: Workflow, portsOf: PortsOf): Wire[] {
   return workflow.edges.map((edge) => wireOf(edge, portsOf));
@@ -34,6 +43,11 @@ export function spliceIn(scene: Scene, id: string, wires: Wire[]): Scene {
   let workflow = disconnect(scene.workflow, (wire) => cut.has(wireId(wire)), portsOf);
   workflow = connect(workflow, { from: first.from, to: { node: id, port: input } }, portsOf);
   for (const { to } of wires) workflow = connect(workflow, { from: { node: id, port: output }, to }, portsOf);
+
+  // A Union's source column holds the label of the node that feeds it, and those values must not change.
+  const nodeAt = ({ node }: End) => workflow.nodes.find((other) => other.id === node);
+  if (wires.some(({ to }) => nodeAt(to)?.config?.source_column) && !nodeAt({ node: id, port: input })?.label)
+    workflow = setLabel(workflow, id, nodeAt(first.from)?.label ?? first.from.node);
 
   const x = Math.max(box.x, before.x + before.width + GAP.x);
   const nearest = Math.min(...wires.map(({ to }) => scene.boxes.get(to.node)?.x ?? Number.POSITIVE_INFINITY));

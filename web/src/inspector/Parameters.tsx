@@ -3,8 +3,9 @@ import { Help } from "../forms/Help";
 import { setParameters } from "../graph/edits";
 import { freeName } from "../graph/names";
 import { edit } from "../graph/store";
+import { renaming } from "../rename/follow";
+import { UniqueNameInput } from "../rename/NameInput";
 import { IconButton } from "../ui/IconButton";
-import { NameInput } from "../ui/NameInput";
 
 type Parameter = [name: string, value: string];
 
@@ -21,11 +22,11 @@ export function Parameters({ parameters }: { parameters: Parameter[] }) {
       />
       {parameters.map(([name, value], index) => (
         <div key={index} className="parameter">
-          <NameInput
+          <UniqueNameInput
             label={`Name of parameter ${index + 1}`}
             name={name}
             taken={names}
-            onRename={(next) => commit(parameters.with(index, [next, value]), `parameter name ${index}`)}
+            onRename={(next) => renaming(() => commit(parameters.with(index, [next, value])))}
           />
           <input
             className="input"

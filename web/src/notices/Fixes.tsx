@@ -1,8 +1,8 @@
 import type { Notice, WorkflowNode } from "../api/types";
 import { useAnalysis } from "../editor/analysis";
-import { remapColumn } from "../editor/renames";
 import { OverrideFixes } from "../overrides/OverrideFixes";
 import { TYPES } from "../overrides/types";
+import { remapColumn } from "../rename/follow";
 import { Picker } from "../ui/Picker";
 
 /** The ways out of one of a node's own notices. */

@@ -4,6 +4,8 @@ import type { Column, WorkflowNode } from "../api/types";
 import { Control } from "../forms/Control";
 import { ColumnPicker } from "../forms/columnControls";
 import { asText, isShown, optionsOf, type Setting, type Values, withPart } from "../forms/schema";
+import { renaming } from "../rename/follow";
+import { ColumnNameInput } from "../rename/NameInput";
 import { IconButton } from "../ui/IconButton";
 import { suitedTo } from "./measures";
 
@@ -42,17 +44,18 @@ export function MeasureRow({
     if (part) onChange(withPart(measure, parts, part, value), typing);
   }
 
+  /** A made-up name, such as `sum_amount`, changes with the function and the column. */
+  const remake = (name: string, value: string) => renaming(() => change(name, value), { asks: false });
+
   return (
     <fieldset className="measure" aria-label={`Measure ${number}`}>
-      <input
+      <ColumnNameInput
         className="measure-name"
         aria-label="Name"
         title="Click to rename"
-        autoComplete="off"
-        spellCheck={false}
         placeholder={defaultName ?? "Name"}
-        value={asText(measure.name)}
-        onChange={({ target }) => change("name", target.value, true)}
+        name={asText(measure.name)}
+        onRename={(name) => change("name", name)}
       />
       <IconButton icon={X} label={`Remove measure ${number}`} onClick={onRemove} />
       <div>
@@ -60,7 +63,7 @@ export function MeasureRow({
           className="input"
           aria-label="Function"
           value={asText(measure.function)}
-          onChange={({ target }) => change("function", target.value)}
+          onChange={({ target }) => remake("function", target.value)}
         >
           {!measure.function && <option value="">Choose…</option>}
           {functions
@@ -80,7 +83,7 @@ export function MeasureRow({
           value={asText(measure.column)}
           blankText={rowsText}
           noneText={rowsText}
-          onPick={(column) => change("column", column)}
+          onPick={(column) => remake("column", column)}
         />
       </div>
       {extras.map((part) => (

@@ -1,6 +1,15 @@
 import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
-import { type ClipboardEvent, type KeyboardEvent, type Ref, useImperativeHandle, useRef } from "react";
+import {
+  type ClipboardEvent,
+  type ComponentProps,
+  type KeyboardEvent,
+  type Ref,
+  useImperativeHandle,
+  useRef,
+} from "react";
 import { flushSync } from "react-dom";
+import { renaming } from "../rename/follow";
+import { useNameDraft } from "../rename/useNameDraft";
 import { parseRange } from "./clipboard";
 import { cellAfter } from "./keys";
 import { type Cell, HEADER, pasted, type Sheet, withBlock } from "./sheet";
@@ -61,30 +70,39 @@ export function SheetCells({ ref, sheet, cursor, last, onCursor, onChange, onLea
     const text = event.clipboardData.getData("text/plain");
     if (!/[\t\r\n]/.test(text)) return;
     event.preventDefault();
-    onChange(pasted(sheet, cell, parseRange(text)));
+    const paste = () => onChange(pasted(sheet, cell, parseRange(text)));
+    if (cell.row === HEADER) renaming(paste, { asks: false });
+    else paste();
   }
 
   const cells = (row: number) =>
     Array.from({ length: last.column + 1 }, (_, column) => {
       const cell = { row, column };
-      const name = sheet.columns[column];
-      const active = row === cursor.row && column === cursor.column;
-      return (
+      const text = (row === HEADER ? sheet.columns[column] : sheet.rows[row]?.[column]) ?? "";
+      const field = {
+        rows: 1,
+        wrap: "off",
+        spellCheck: false,
+        tabIndex: row === cursor.row && column === cursor.column ? 0 : -1,
+        "data-cell": `${row} ${column}`,
+        onFocus: () => onCursor(cell),
+        onKeyDown: (event: KeyboardEvent<HTMLTextAreaElement>) => onKeyDown(event, cell),
+        onPaste: (event: ClipboardEvent) => onPaste(event, cell),
+      };
+      return row === HEADER ? (
+        <HeaderCell
+          key={column}
+          {...field}
+          aria-label={`Name of column ${column + 1}`}
+          name={text}
+          onRename={(name) => onChange(withBlock(sheet, cell, [[name]]))}
+        />
+      ) : (
         <textarea
           key={column}
-          rows={1}
-          wrap="off"
-          spellCheck={false}
-          tabIndex={active ? 0 : -1}
-          data-cell={`${row} ${column}`}
-          aria-label={
-            row === HEADER ? `Name of column ${column + 1}` : `Row ${row + 1}, column ${column + 1}`
-          }
-          placeholder={row === HEADER ? "Name" : undefined}
-          value={(row === HEADER ? name : sheet.rows[row]?.[column]) ?? ""}
-          onFocus={() => onCursor(cell)}
-          onKeyDown={(event) => onKeyDown(event, cell)}
-          onPaste={(event) => onPaste(event, cell)}
+          {...field}
+          aria-label={`Row ${row + 1}, column ${column + 1}`}
+          value={text}
           onChange={({ target }) => onChange(withBlock(sheet, cell, [[target.value]]), cell)}
         />
       );
@@ -105,5 +123,25 @@ export function SheetCells({ ref, sheet, cursor, last, onCursor, onChange, onLea
         ))}
       </div>
     </div>
+  );
+}
+
+interface HeaderProps extends ComponentProps<"textarea"> {
+  name: string;
+  onRename: (name: string) => void;
+}
+
+function HeaderCell({ name, onRename, onKeyDown, ...field }: HeaderProps) {
+  const draft = useNameDraft(name, (next) => renaming(() => onRename(next)));
+  return (
+    <textarea
+      {...field}
+      {...draft}
+      placeholder="Name"
+      onKeyDown={(event) => {
+        draft.onKeyDown(event);
+        onKeyDown?.(event);
+      }}
+    />
   );
 }

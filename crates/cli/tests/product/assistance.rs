@@ -6,24 +6,6 @@ use crate::desk::Desk;
 use crate::server::Served;
 
 #[test]
-fn a_rename_follows_the_column_and_leaves_text_and_namesakes_alone() {
-    let mut desk = Desk::new();
-    desk.write("a.csv", "id,net total\n1,5\n");
-    desk.write("b.csv", "id,amount\n1,5\n");
-    let label = json!({"name": "label", "expression": "concat('amount', amount) -- amount"});
-    desk.node("f", "formula", &["a"], json!({"columns": [label], "types": {"amount": "decimal"}}));
-    desk.node("j", "join", &["f", "b"], json!({"on": [{"left": "amount", "right": "amount"}]}));
-    desk.node("q", "sql", &["f"], json!({"inputs": ["t"], "query": "SELECT t.amount + 1 AS more FROM t"}));
-    let body = json!({"workflow": desk.flow, "from": "amount", "to": "net total"});
-    desk.flow = Served::start(&desk).post("/api/follow-column", &body).json();
-    let node = |id: &str| desk.flow["nodes"].as_array().unwrap().iter().find(|node| node["id"] == id).unwrap();
-    assert_eq!(node("f")["config"]["columns"][0]["expression"], "concat('amount', [net total]) -- amount");
-    assert_eq!(node("f")["types"], json!({"net total": "decimal"}));
-    assert_eq!(node("j")["config"]["on"], json!([{"left": "net total", "right": "amount"}]));
-    assert_eq!(desk.ok(&["show", "flow.json", "q", "--format", "csv"]), "more\n6\n");
-}
-
-#[test]
 fn a_type_is_tried_on_every_row_of_any_node() {
     let mut desk = Desk::new();
     desk.write("a.csv", format!("n\n{}tbc\n1.5\ntbc\n", "7\n".repeat(50_000)));

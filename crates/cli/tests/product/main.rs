@@ -21,6 +21,7 @@ mod limits;
 mod mock_ads;
 mod model;
 mod pai;
+mod renames;
 mod schedules;
 mod scratch_database;
 mod server;

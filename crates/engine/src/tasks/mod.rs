@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 
 use rowloom_nodes::Data;
 use rowloom_plan::{Column, Hash, Notice, OpId, Result};
-use rowloom_workflow::{Compiled, Graph, compile};
+use rowloom_workflow::{Compiled, Edit, Graph, Workflow, compile};
 
 pub use chart::{Chart, ChartSpec};
 pub use keys::KeySuggestion;
@@ -156,6 +156,10 @@ pub fn fetched(work: &Work) -> Outcome<Hash> {
     work.require_sound()?;
     let tables = work.graph.pulls(&work.graph.all()).into_iter().map(|pull| Ok(work.session.pull(&pull)?.table));
     Ok(Hash::of(&tables.collect::<Result<Vec<_>>>()?))
+}
+
+pub fn follow(work: &Work, before: &Workflow, edit: &Edit) -> Outcome<Answer> {
+    Ok(Answer::Followed(Box::new(rowloom_workflow::follow(before, edit, work.session)?)))
 }
 
 pub fn answer(work: &mut Work, port: &PortName, question: &Question) -> Outcome<Answer> {

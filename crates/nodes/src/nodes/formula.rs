@@ -22,7 +22,7 @@ pub struct Formula {
 #[schemars(extend("required" = ["name", "expression"]))]
 struct Computed {
     /// A new name, or the name of the column to replace.
-    #[schemars(extend("x-replaces" = "in"))]
+    #[schemars(extend("x-name" = true, "x-replaces" = "in"))]
     name: String,
     /// A formula, such as `round(price * units, 2)`.
     #[schemars(title = "Formula", extend("x-widget" = "formula"))]

@@ -4,7 +4,7 @@ use rowloom_plan::{
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::account::Repeats;
 use crate::node::{Node, missing};
@@ -51,6 +51,15 @@ struct Pair {
     /// A column of the right input.
     #[schemars(extend("x-column" = "right"))]
     right: String,
+    /// Shows the two as one column, under the left's name. Unless set, they are one if they have the same name.
+    #[schemars(title = "Show as one column", extend("x-advanced" = true))]
+    as_one: Option<bool>,
+}
+
+impl Pair {
+    fn is_one_column(&self) -> bool {
+        self.as_one.unwrap_or(self.left == self.right)
+    }
 }
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
@@ -95,6 +104,20 @@ impl Node for Join {
             ("right_only", "customer,city\nC1,Lyon"),
         ],
     }];
+
+    fn after_rename(before: &Json, config: &mut Json) {
+        let old_pairs = before["on"].as_array().into_iter().flatten();
+        for (old, pair) in old_pairs.zip(config.get_mut("on").and_then(Json::as_array_mut).into_iter().flatten()) {
+            let (true, Ok(was), Some(parts)) = (pair != old, Pair::deserialize(old), pair.as_object_mut()) else {
+                continue;
+            };
+            if was.is_one_column() == (parts.get("left") == parts.get("right")) {
+                parts.shift_remove("as_one");
+            } else {
+                parts.insert("as_one".into(), was.is_one_column().into());
+            }
+        }
+    }
 }
 
 /// The positions of a key's columns, and the type in which they are compared.
@@ -272,10 +295,10 @@ impl Join {
         let kind = JoinKind { keeps_left: self.keeps(0), keeps_right: self.keeps(1) };
         let (rows, right_start) = (context.plan.joined(matching, kind), context.fields(context.input(0)).len());
         let mut columns: Vec<_> = context.plan.columns(rows).into_iter().map(Some).collect();
-        for Key { sides: [left, right], dtype } in keys {
+        for (Key { sides: [left, right], dtype }, pair) in keys.iter().zip(&self.on) {
             let name = &context.fields(rows)[*left].name;
             if let Some((_, twin)) =
-                columns[right_start + right].take_if(|(other, _)| other == name).filter(|_| kind.keeps_right)
+                columns[right_start + right].take_if(|_| pair.is_one_column()).filter(|_| kind.keeps_right)
             {
                 columns[*left] = Some((
                     name.clone(),

@@ -25,6 +25,7 @@ struct Change {
     #[schemars(extend("x-column" = "in"))]
     name: String,
     /// Its new name.
+    #[schemars(extend("x-name" = "name"))]
     rename: Option<String>,
     /// Its new type, written as in a type override.
     #[serde(rename = "type")]
@@ -33,6 +34,9 @@ struct Change {
     /// Leaves it out.
     #[serde(default)]
     drop: bool,
+    /// Leaves it where it stands among the other columns, so that those before it need not be listed.
+    #[serde(default)]
+    in_place: bool,
 }
 
 #[derive(Default, Deserialize, Serialize, JsonSchema, PartialEq)]
@@ -93,7 +97,7 @@ impl Configured for ManageColumns {
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
         let input = context.input(0);
         let mut others: Vec<_> = context.plan.columns(input).into_iter().map(Some).collect();
-        let mut columns = Vec::new();
+        let (mut columns, mut in_place) = (Vec::new(), Vec::new());
         for change in &self.columns {
             let index = context.find(input, &change.name, "columns")?;
             others[index] = None;
@@ -102,11 +106,16 @@ impl Configured for ManageColumns {
                 Some(forced) => context.retyped(input, index, &forced.rule(), &Conventions::default(), "columns")?,
                 None => context.plan.column(input, index),
             };
-            columns.push((change.new_name().clone(), value));
+            match (change.new_name().clone(), value) {
+                column if change.in_place => in_place.push((index, column)),
+                column => columns.push(column),
+            }
         }
         if self.others == Others::Keep {
-            columns.extend(others.into_iter().flatten());
+            in_place.extend(others.into_iter().enumerate().filter_map(|(index, other)| Some((index, other?))));
         }
+        in_place.sort_by_key(|(index, _)| *index);
+        columns.extend(in_place.into_iter().map(|(_, column)| column));
         ensure_distinct(columns.iter().map(|(name, _)| name.as_str()), "columns")?;
         if columns.is_empty() {
             return Err(invalid("columns", "Every column is dropped.").hint("Keep at least one column."));

@@ -21,7 +21,7 @@ pub struct MergeColumns {
     #[schemars(title = "Rename clashes automatically")]
     auto_rename: bool,
     /// A new name for every column, in order.
-    #[schemars(extend("x-when" = {"setting": "auto_rename", "is": [false]}))]
+    #[schemars(extend("x-name" = true, "x-when" = {"setting": "auto_rename", "is": [false]}))]
     output_names: Vec<String>,
 }
 
@@ -56,6 +56,7 @@ impl Configured for MergeColumns {
         context.planned.accounts = [0, 1].map(Account::of_side).into();
         let both = context.plan.zip(left, right);
         let (names, values): (Vec<_>, Vec<_>) = context.plan.columns(both).into_iter().unzip();
+        context.planned.choices.insert("output_names".into(), names.clone());
         Ok(vec![context.plan.project(both, self.final_names(names)?.into_iter().zip(values).collect())])
     }
 }

@@ -14,6 +14,7 @@ use crate::{Configured, Context, Example};
 #[serde(default, deny_unknown_fields)]
 pub struct RowNumber {
     /// The new column's name.
+    #[schemars(extend("x-name" = true))]
     name: String,
     /// What rows that tie are given.
     #[schemars(title = "Numbering")]

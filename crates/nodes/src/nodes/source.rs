@@ -67,9 +67,11 @@ pub struct Source {
     null_values: Vec<String>,
     /// The name of a last column that says which file each row came from.
     #[schemars(extend("x-advanced" = true))]
+    #[schemars(extend("x-name" = true))]
     file_column: Option<String>,
     /// The name of a last column that says which sheet each row came from.
     #[schemars(extend("x-advanced" = true, "x-when" = {"setting": "format", "is": ["xlsx"]}))]
+    #[schemars(extend("x-name" = true))]
     sheet_column: Option<String>,
     /// Reads only these partition folders, such as `region=eu/year=2026`.
     #[schemars(extend("x-advanced" = true))]

@@ -25,7 +25,7 @@ pub struct Split {
     #[schemars(title = "Into rows")]
     to_rows: bool,
     /// The names of the columns that take the column's place.
-    #[schemars(title = "Into columns", extend("x-when" = {"setting": "to_rows", "is": [false]}))]
+    #[schemars(title = "Into columns", extend("x-name" = true, "x-when" = {"setting": "to_rows", "is": [false]}))]
     into: Vec<String>,
 }
 

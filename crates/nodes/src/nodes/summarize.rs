@@ -26,6 +26,7 @@ pub struct Summarize {
 struct Measure {
     /// The new column's name. Left empty, it is made up, as in `sum_amount`.
     #[serde(default)]
+    #[schemars(extend("x-name" = true))]
     name: String,
     /// The aggregate. All but `first` and `last` skip nulls.
     function: Function,

@@ -13,6 +13,7 @@ use crate::{Configured, Context, Example, Ports};
 #[serde(default, deny_unknown_fields)]
 pub struct Table {
     /// The columns' names.
+    #[schemars(extend("x-name" = true))]
     columns: Vec<String>,
     /// Each row's cells, as text. An empty or missing cell is null.
     #[schemars(extend("x-widget" = "table"))]

@@ -31,6 +31,7 @@ pub struct Union {
     #[schemars(title = "Ignore case in names", extend("x-when" = {"setting": "match", "is": ["name"]}))]
     ignore_case: bool,
     /// The name of a last column that holds the label of the node each row came from.
+    #[schemars(extend("x-name" = true))]
     source_column: Option<String>,
 }
 

@@ -19,8 +19,10 @@ pub struct Unpivot {
     #[schemars(title = "Turn into rows", extend("x-column" = "in"))]
     columns: Vec<String>,
     /// The name of the column of names.
+    #[schemars(extend("x-name" = true))]
     name_column: String,
     /// The name of the column of values.
+    #[schemars(extend("x-name" = true))]
     value_column: String,
 }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use rowloom_engine::{Answer, Failure, KeySuggestion, PortColumns, Question, Task};
+use rowloom_engine::{Answer, Failure, KeySuggestion, Question, Task};
 use rowloom_plan::Fetch;
-use rowloom_workflow::{Graph, PortNames, Rename, Workflow};
+use rowloom_workflow::{Edit, Followed, Remap, Workflow};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -30,6 +30,24 @@ pub async fn join_keys(State(app): State<Arc<App>>, Body(place): Body<Place>) ->
 #[serde(deny_unknown_fields)]
 pub struct RenameRequest {
     #[schema(value_type = Workflow)]
+    before: serde_json::Value,
+    /// The same workflow, with new names for some columns or for a parameter.
+    #[schema(value_type = Workflow)]
+    after: serde_json::Value,
+}
+
+/// Carries a rename on to the later nodes, formulas included, and says what else it would change.
+#[utoipa::path(post, path = "/api/follow-rename", request_body = RenameRequest, responses(
+    (status = OK, description = "The workflow, with those changes.", body = Followed),
+    (status = "4XX", description = "A document is not a graph.", body = Failure)))]
+pub async fn follow_rename(State(app): State<Arc<App>>, Body(request): Body<RenameRequest>) -> Reply<Json<Followed>> {
+    follow(&app, request.before, Edit::Rename(Workflow::from_json(request.after)?)).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RemapRequest {
+    #[schema(value_type = Workflow)]
     workflow: serde_json::Value,
     /// Only the nodes after this one are changed, if it is given.
     #[schema(nullable = false)]
@@ -39,35 +57,17 @@ pub struct RenameRequest {
 }
 
 /// Changes each mention of a column that no longer arrives at a node to one that does, in formulas too.
-#[utoipa::path(post, path = "/api/follow-column", request_body = RenameRequest, responses(
+#[utoipa::path(post, path = "/api/follow-column", request_body = RemapRequest, responses(
     (status = OK, description = "The workflow, with those changes.", body = Workflow),
     (status = "4XX", description = "The document is not a graph.", body = Failure)))]
-pub async fn follow_column(State(app): State<Arc<App>>, Body(request): Body<RenameRequest>) -> Reply<Json<Workflow>> {
-    fn names(ports: &[PortColumns]) -> PortNames<'_> {
-        ports
-            .iter()
-            .map(|port| {
-                (&*port.name, port.columns.as_ref().map(|columns| columns.iter().map(|column| &*column.name).collect()))
-            })
-            .collect()
+pub async fn follow_column(State(app): State<Arc<App>>, Body(request): Body<RemapRequest>) -> Reply<Json<Workflow>> {
+    let RemapRequest { workflow, after, from, to } = request;
+    Ok(Json(follow(&app, workflow, Edit::Remap(Remap { from, to, after })).await?.workflow))
+}
+
+async fn follow(app: &App, before: serde_json::Value, edit: Edit) -> Reply<Followed> {
+    match app.inspect(Workflow::from_json(before)?, Task::Follow(Box::new(edit)), Fetch::Never).await? {
+        Answer::Followed(followed) => Ok(*followed),
+        _ => Err(wrong_answer()),
     }
-    let (mut workflow, rename) =
-        (Workflow::from_json(request.workflow)?, Rename { from: &request.from, to: &request.to });
-    let graph = Graph::new(&workflow)?;
-    let reached = request.after.map_or(Ok(graph.all()), |node| graph.find(&node).map(|node| graph.downstream(node)))?;
-    // Mending a node shows the columns of those after it.
-    for _ in 0..=2 * reached.len() {
-        let Answer::Checked(checked) = app.inspect(workflow.clone(), Task::Check, Fetch::Never).await? else {
-            return Err(wrong_answer());
-        };
-        let mut is_changed = false;
-        for place in &reached {
-            let ports = &checked.nodes[*place];
-            is_changed |= rename.apply(&mut workflow.nodes[*place], &names(&ports.inputs), &names(&ports.outputs));
-        }
-        if !is_changed {
-            break;
-        }
-    }
-    Ok(Json(workflow))
 }

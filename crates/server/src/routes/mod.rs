@@ -53,6 +53,7 @@ fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(trace::origins))
         .routes(routes!(trace::missing))
         .routes(routes!(assist::join_keys))
+        .routes(routes!(assist::follow_rename))
         .routes(routes!(assist::follow_column))
         .routes(routes!(types::try_type))
         .routes(routes!(library::workspace))

@@ -11,11 +11,12 @@ use sqlparser::ast::{self, BinaryOperator as Binary, Expr as Sql, Ident, InTarge
 pub use calls::aggregate_of;
 pub use windows::direction;
 
-use crate::Host;
 use crate::operators::{Operand, arithmetic, comparable, compare, in_list, mismatch, unified};
 use crate::parse::{Source, too_deep, unsupported};
 use crate::query::Queries;
+use crate::rename::names_in;
 use crate::scope::Relation;
+use crate::{Host, Mention};
 
 const DEEPEST: usize = 200;
 /// `BETWEEN` and others repeat an operand, so nesting them makes an expression far larger than its text.
@@ -108,6 +109,9 @@ impl<'a> Binder<'a> {
                     .then(|| Binder::new(self.host, self.source, rows.clone(), None).value(syntax).ok())??;
                 keys.iter().position(|(_, key)| *key == value)
             })?;
+        for name in names_in(syntax) {
+            rows.find(&name).into_iter().for_each(|column| self.host.mention(column.mentioned_as(&name)));
+        }
         Some(self.host.plan().column(self.relation.op, place))
     }
 
@@ -192,8 +196,14 @@ impl<'a> Binder<'a> {
             .iter()
             .find(|(name, _)| matches!(parts, [only] if only.value.to_lowercase() == name.to_lowercase()));
         match (rows.find(parts), alias, parts) {
-            (Ok(column), ..) if self.grouping.is_none() => Ok(column.value.clone().into()),
-            (_, Some((_, value)), _) => Ok(value.clone().into()),
+            (Ok(column), ..) if self.grouping.is_none() => {
+                self.host.mention(column.mentioned_as(parts));
+                Ok(column.value.clone().into())
+            }
+            (_, Some((name, value)), _) => {
+                self.host.mention(Mention::new(parts[0].span, name, self.relation.op, value.clone()));
+                Ok(value.clone().into())
+            }
             (Ok(column), ..) => Err(not_grouped(&column.name)),
             (Err(fault), _, [Ident { value, quote_style: Some('"'), span }])
                 if fault.code == "column.unknown" && self.tables.is_some() =>

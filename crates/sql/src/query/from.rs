@@ -6,6 +6,7 @@ use rowloom_plan::{
 use sqlparser::ast::{self, BinaryOperator, Expr as Sql, JoinConstraint, JoinOperator, TableFactor};
 
 use super::Queries;
+use crate::Mention;
 use crate::bind::{Binder, chain};
 use crate::operators::{comparable, unified};
 use crate::parse::{refuse, unsupported};
@@ -135,6 +136,7 @@ impl Queries<'_> {
                     ));
                     let value = if keeps_right { unified(pair).0.into_iter().reduce(Expr::or_else) } else { None };
                     let own = both.columns[places[0]].clone();
+                    self.host.mention(Mention { table: None, ..own.mentioned_as(std::slice::from_ref(name)) });
                     merged.push((
                         places[0],
                         ScopeColumn { table: None, value: value.unwrap_or(own.value.clone()), ..own },

@@ -8,10 +8,10 @@ use sqlparser::ast::{self, LimitClause, SetExpr, SetOperator, SetQuantifier};
 
 pub use from::MOST_CROSSED_ROWS;
 
-use crate::Host;
 use crate::bind::{Binder, direction, text_fallback};
 use crate::parse::{Source, refuse, unsupported};
 use crate::scope::Relation;
+use crate::{Host, Mention};
 
 const MOST_SET_OPERATIONS: usize = 500;
 
@@ -101,7 +101,10 @@ impl Queries<'_> {
                 Notice::error("sql.columns", message).hint("Give at most one name for each column."),
             ));
         }
-        columns.iter_mut().zip(&alias.columns).for_each(|((name, _), alias)| name.clone_from(&alias.name.value));
+        for ((name, value), alias) in columns.iter_mut().zip(&alias.columns) {
+            name.clone_from(&alias.name.value);
+            self.host.mention(Mention::new(alias.name.span, name, op, value.clone()));
+        }
         Ok(self.host.plan().project(op, columns))
     }
 

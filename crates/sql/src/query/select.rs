@@ -4,10 +4,13 @@ use std::ops::ControlFlow;
 
 use rowloom_plan::{Expr, Measure, Notice, OpId, Result, counted};
 use sqlparser::ast::{
-    self, Expr as Sql, GroupByExpr, Ident, ObjectNamePart, SelectItem, SelectItemQualifiedWildcardKind, Visit, Visitor,
+    self, Expr as Sql, GroupByExpr, Ident, ObjectNamePart, SelectItem, SelectItemQualifiedWildcardKind, Spanned, Visit,
+    Visitor,
 };
+use sqlparser::tokenizer::Span;
 
 use super::Queries;
+use crate::Mention;
 use crate::bind::{Binder, Grouping, aggregate_of};
 use crate::parse::{refuse, unsupported};
 use crate::scope::{Relation, named};
@@ -18,6 +21,8 @@ struct Item {
     syntax: Sql,
     /// A column that `*` stands for, which needs no looking up and may share its name with another.
     column: Option<Expr>,
+    /// Where its name stands after `AS`.
+    alias: Span,
 }
 
 impl Queries<'_> {
@@ -45,7 +50,7 @@ impl Queries<'_> {
             if named_later { fault.hint("WHERE comes before the select's own names. Repeat the expression, or use a subquery.") } else { fault }
         })?;
         binder.windows = &select.named_window;
-        let items = items(&binder, &select.projection)?;
+        let items = items(&mut binder, &select.projection)?;
 
         let mut found = Aggregates::default();
         let later = select.having.iter().chain(&select.qualify).chain(order.iter().map(|key| &key.expr));
@@ -91,10 +96,11 @@ fn bind_item(binder: &mut Binder, item: &Item) -> Result<(String, Expr)> {
     binder.name.clone_from(&item.name);
     let value =
         item.column.clone().filter(|_| binder.grouping.is_none()).map_or_else(|| binder.value(&item.syntax), Ok)?;
+    binder.host.mention(Mention::new(item.alias, &item.name, binder.relation.op, value.clone()));
     Ok((item.name.clone(), value))
 }
 
-fn items(binder: &Binder, projection: &[SelectItem]) -> Result<Vec<Item>> {
+fn items(binder: &mut Binder, projection: &[SelectItem]) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     for item in projection {
         let (table, options) = match item {
@@ -111,7 +117,8 @@ fn items(binder: &Binder, projection: &[SelectItem]) -> Result<Vec<Item>> {
                     (_, Sql::CompoundIdentifier(parts)) => column_name(parts),
                     _ => syntax.to_string(),
                 };
-                items.push(Item { name, syntax: syntax.clone(), column: None });
+                let alias = if let SelectItem::ExprWithAlias { alias, .. } = item { alias.span } else { Span::empty() };
+                items.push(Item { name, syntax: syntax.clone(), column: None, alias });
                 continue;
             }
             SelectItem::Wildcard(options) => (None, options),
@@ -140,12 +147,10 @@ fn items(binder: &Binder, projection: &[SelectItem]) -> Result<Vec<Item>> {
         };
         let mut columns = binder.relation.within(table).map_err(|fault| binder.source.at(item, fault))?;
         for name in excluded {
-            let unwanted = &binder
-                .relation
-                .find(&Vec::from_iter(table.into_iter().chain([name]).cloned()))
-                .map_err(|fault| binder.source.point(name.span, fault))?
-                .name;
-            columns.retain(|column| column.name != *unwanted);
+            let parts = Vec::from_iter(table.into_iter().chain([name]).cloned());
+            let unwanted = binder.relation.find(&parts).map_err(|fault| binder.source.point(name.span, fault))?;
+            binder.host.mention(Mention { table: None, ..unwanted.mentioned_as(&parts) });
+            columns.retain(|column| column.name != unwanted.name);
         }
         for column in columns {
             let parts = column.table.iter().chain([&column.name]).map(|part| Ident::with_quote('`', part)).collect();
@@ -153,6 +158,7 @@ fn items(binder: &Binder, projection: &[SelectItem]) -> Result<Vec<Item>> {
                 name: column.name.clone(),
                 syntax: Sql::CompoundIdentifier(parts),
                 column: Some(column.value.clone()),
+                alias: Span::empty(),
             });
         }
     }
@@ -176,7 +182,11 @@ pub(super) fn sort_value(binder: &mut Binder, syntax: &Sql, items: &[(String, Ex
     let by_name =
         if let Sql::Identifier(name) = syntax { named(items.iter(), |item| &item.0, &name.value) } else { Vec::new() };
     match (numbered(binder, syntax, items)?, &by_name[..]) {
-        (Some(item), _) | (None, &[item]) => Ok(item.1.clone()),
+        (Some(item), _) => Ok(item.1.clone()),
+        (None, &[(name, value)]) => {
+            binder.host.mention(Mention::new(syntax.span(), name, binder.relation.op, value.clone()));
+            Ok(value.clone())
+        }
         _ => binder.value(syntax).and_then(|key| {
             let notice = Notice::error("sql.order", "ORDER BY is given a value that is the same in every row.")
                 .hint("A column's name goes in [square brackets], not in single quotes.");

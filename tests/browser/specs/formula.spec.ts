@@ -116,8 +116,10 @@ test("a query completes its tables, whose wires follow their names", async ({ pa
   await page.getByLabel("Name of table 1").fill("deals");
   await editor.button("Add a table").click();
   await page.getByLabel("Name of table 2").fill("spare");
+  await page.keyboard.press("Enter");
   await editor.wire("sales.out", "step.spare");
   await page.getByLabel("Name of table 2").fill("spares");
+  await page.keyboard.press("Enter");
   await expect(page.locator('[data-wire="sales.out>step.spares"]')).toBeVisible();
   await editor.button("Remove table 2").click();
   await expect(editor.wires).toHaveCount(1);

@@ -116,6 +116,7 @@ test("a rename reaches the formulas after it, in one undo step", async ({ page, 
   await page.getByLabel("New name for amount").fill("net total");
   await page.keyboard.press("Enter");
   await expect(editor.node("big")).toContainText("[net total] > 10");
+  await editor.button("Fit to view").click();
   await editor.select("big");
   await expect(editor.column(2)).toHaveText(["50", "70"]);
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use axum::extract::{Query, Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rowloom_plan::{Notice, quoted};
@@ -16,6 +16,17 @@ use subtle::ConstantTimeEq;
 
 use crate::refusal::Refusal;
 use crate::state::App;
+
+const CHALLENGE: [(HeaderName, &str); 1] = [(header::WWW_AUTHENTICATE, "Bearer")];
+
+const WRONG_TOKEN: &str = "<h1>This link’s token is not right</h1>\
+    <p>It may have been cut short, or be from another server. Open the link that <code>rowloom serve</code> printed \
+    in your terminal, all of it.</p>\
+    <p>If this browser has been let in before, <a href=\"/\">go to your workflows</a>.</p>";
+
+const UNKNOWN_NAME: &str = "<h1>Rowloom does not answer to this name</h1>\
+    <p>Open the link that <code>rowloom serve</code> printed in your terminal. If this is the server’s name, start it \
+    with <code>--allow-host NAME</code>.</p>";
 
 #[derive(Deserialize)]
 struct Link {
@@ -34,7 +45,12 @@ pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) ->
         bool::from(blake3::hash(given.as_bytes()).as_bytes().ct_eq(blake3::hash(app.token.as_bytes()).as_bytes()))
     };
     let host = text(headers, header::HOST).unwrap_or_default();
+    let is_page = !path.starts_with("/api/");
+    let wants_page = is_page && text(headers, header::ACCEPT).is_some_and(|kinds| kinds.contains("text/html"));
     if !is_own_name(host, &app.hosts) {
+        if wants_page {
+            return (StatusCode::FORBIDDEN, page(UNKNOWN_NAME)).into_response();
+        }
         let notice = Notice::error("access.host", format!("This server does not answer to the name {}.", quoted(host)))
             .hint("If that is its name, start it with --allow-host NAME.");
         return Refusal::new(StatusCode::FORBIDDEN, notice).into_response();
@@ -43,7 +59,7 @@ pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) ->
     let cookie_name =
         format!("rowloom_{}", host.rsplit_once(':').and_then(|(_, port)| port.parse::<u16>().ok()).unwrap_or(0));
 
-    if !path.starts_with("/api/") {
+    if is_page {
         return match Query::<Link>::try_from_uri(request.uri()) {
             Ok(Query(Link { token })) if is_token(&token) => {
                 let cookie = Cookie::build((cookie_name, token))
@@ -56,6 +72,7 @@ pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) ->
                 (CookieJar::new().add(cookie), Redirect::to(&format!("/{}", path.trim_start_matches(['/', '\\']))))
                     .into_response()
             }
+            Ok(_) if wants_page => (StatusCode::UNAUTHORIZED, CHALLENGE, page(WRONG_TOKEN)).into_response(),
             Ok(_) => unauthorised(),
             Err(_) => next.run(request).await,
         };
@@ -94,8 +111,13 @@ fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 
+/// A refusal for a person to read. Its words are fixed, so nothing from the request can reach the page.
+fn page(words: &'static str) -> Html<String> {
+    Html(include_str!("refused.html").replace("<!-- words -->", words))
+}
+
 fn unauthorised() -> Response {
     let notice = Notice::error("access.token", "The token is missing or wrong.")
         .hint("Open the link that `rowloom serve` printed.");
-    ([(header::WWW_AUTHENTICATE, "Bearer")], Refusal::new(StatusCode::UNAUTHORIZED, notice)).into_response()
+    (CHALLENGE, Refusal::new(StatusCode::UNAUTHORIZED, notice)).into_response()
 }

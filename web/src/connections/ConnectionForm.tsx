@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck, LoaderCircle } from "lucide-react";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, type Ref, useId, useImperativeHandle, useState } from "react";
 import { noticesOf } from "../api/client";
 import type { ConnectionEntry, ConnectionKind } from "../api/types";
 import { EnumControl, NumberControl } from "../forms/basicControls";
@@ -8,11 +8,18 @@ import type { ValueProps } from "../forms/controlProps";
 import { Help } from "../forms/Help";
 import { MoreSettings } from "../forms/SchemaForm";
 import { asText, optionsOf, type Schema, type Setting, settingsOf, type Values } from "../forms/schema";
-import { withKey } from "../graph/records";
+import { sameJson, withKey } from "../graph/records";
 import { NoticeList } from "../notices/NoticeList";
+import { ChoiceDialog } from "../ui/ChoiceDialog";
 import { deleteConnection, saveConnection, testConnection } from "./queries";
 
+export interface ConnectionFormHandle {
+  /** Calls `proceed` once any changes have been saved or given up, and not at all if the user stays. */
+  leave: (proceed: () => void) => void;
+}
+
 interface Props {
+  ref: Ref<ConnectionFormHandle>;
   /** Undefined for a new connection. */
   entry: ConnectionEntry | undefined;
   suggestedName: string | undefined;
@@ -24,11 +31,12 @@ interface Props {
 
 const folded = (name: string) => name.toLowerCase().replaceAll("-", "_");
 
-export function ConnectionForm({ entry, suggestedName, kinds, taken, onSaved, onDeleted }: Props) {
+export function ConnectionForm({ ref, entry, suggestedName, kinds, taken, onSaved, onDeleted }: Props) {
   const [name, setName] = useState(entry?.name ?? suggestedName ?? "");
   const [kind, setKind] = useState(entry?.kind ?? kinds[0]?.kind ?? "");
   const [values, setValues] = useState<Values>(entry?.settings ?? {});
   const [isDeleting, setDeleting] = useState(false);
+  const [leaving, setLeaving] = useState<{ proceed: () => void }>();
   const action = useMutation({ mutationFn: (act: () => Promise<string>) => act(), networkMode: "always" });
 
   const settings = settingsOf((kinds.find((each) => each.kind === kind)?.schema ?? {}) as Schema);
@@ -36,9 +44,19 @@ export function ConnectionForm({ entry, suggestedName, kinds, taken, onSaved, on
   const draft = { kind, settings: Object.fromEntries(given.map(({ name }) => [name, values[name]])) };
   const advanced = settings.filter(({ schema }) => schema["x-advanced"]);
   const isTaken = !entry && taken.some((other) => folded(other) === folded(name));
+  const canSave = name !== "" && !isTaken;
+
+  // A kind alone is nothing to lose, and nor is a field that was filled in and emptied again.
+  const filledIn = Object.entries(values).filter(([, value]) => value !== "");
+  const typed = [name, entry && kind, Object.fromEntries(filledIn.sort(([a], [b]) => a.localeCompare(b)))];
+  const [kept, setKept] = useState(typed);
+  useImperativeHandle(ref, () => ({
+    leave: (proceed) => (sameJson(typed, kept) ? proceed() : setLeaving({ proceed })),
+  }));
 
   const save = async () => {
     await saveConnection(name, draft);
+    setKept(typed);
     onSaved(name);
     return "Saved.";
   };
@@ -46,6 +64,31 @@ export function ConnectionForm({ entry, suggestedName, kinds, taken, onSaved, on
     await deleteConnection(name);
     onDeleted();
     return "Deleted.";
+  };
+  const saveAndLeave = {
+    title: "Save the connection",
+    text: "Workflows can then use it.",
+    run: () => {
+      setLeaving(undefined);
+      action.mutate(async () => {
+        const outcome = await save();
+        leaving?.proceed();
+        return outcome;
+      });
+    },
+  };
+  const discardAndLeave = {
+    title: "Discard the changes",
+    text: entry ? "It stays as it was last saved." : "No connection is made.",
+    run: () => leaving?.proceed(),
+  };
+  const confirmDelete = {
+    title: "Delete the connection",
+    text: "Its settings and secrets cannot be brought back.",
+    run: () => {
+      setDeleting(false);
+      action.mutate(remove);
+    },
   };
   const field = (setting: Setting) => (
     <Labelled
@@ -131,13 +174,8 @@ export function ConnectionForm({ entry, suggestedName, kinds, taken, onSaved, on
       </div>
       <footer className="button-row">
         {entry && !entry.variable && (
-          <button
-            type="button"
-            className="quiet-button"
-            onBlur={() => setDeleting(false)}
-            onClick={() => (isDeleting ? action.mutate(remove) : setDeleting(true))}
-          >
-            {isDeleting ? "Click again to delete it" : "Delete"}
+          <button type="button" className="quiet-button" onClick={() => setDeleting(true)}>
+            Delete
           </button>
         )}
         <button
@@ -151,6 +189,26 @@ export function ConnectionForm({ entry, suggestedName, kinds, taken, onSaved, on
           Save connection
         </button>
       </footer>
+      {isDeleting && (
+        <ChoiceDialog
+          title={`Delete ${name}?`}
+          description="Workflows that use this connection will fail until there is another of its name."
+          choices={[confirmDelete]}
+          onCancel={() => setDeleting(false)}
+        />
+      )}
+      {leaving && (
+        <ChoiceDialog
+          title={entry ? `Your changes to ${name} are not saved` : "This connection is not saved"}
+          description={
+            canSave
+              ? "What you typed is lost unless you save it."
+              : "To save it, cancel and give it a name of its own."
+          }
+          choices={canSave ? [saveAndLeave, discardAndLeave] : [discardAndLeave]}
+          onCancel={() => setLeaving(undefined)}
+        />
+      )}
     </form>
   );
 }

@@ -1,11 +1,11 @@
 import "./connections.css";
 import { useQuery } from "@tanstack/react-query";
 import { Plug, Plus } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { noticesOf } from "../api/client";
 import { NoticeList } from "../notices/NoticeList";
 import { WorkDialog } from "../ui/WorkDialog";
-import { ConnectionForm } from "./ConnectionForm";
+import { ConnectionForm, type ConnectionFormHandle } from "./ConnectionForm";
 import { connectionsQuery, kindsQuery } from "./queries";
 
 interface Props {
@@ -23,12 +23,15 @@ export function ConnectionsDialog({ start, only, onSaved, onClose }: Props) {
   const [chosen, choose] = useState(start);
   const kinds = allKinds?.filter(({ kind }) => only?.includes(kind) ?? true);
   const entry = connections?.find(({ name }) => name === chosen);
+  const form = useRef<ConnectionFormHandle>(null);
+  const leave = (proceed: () => void) => (form.current ? form.current.leave(proceed) : proceed());
+  const show = (name: string | undefined) => name !== entry?.name && leave(() => choose(name));
 
   return (
-    <WorkDialog title="Connections" className="listing connections" onClose={onClose}>
+    <WorkDialog title="Connections" className="listing connections" onClose={() => leave(onClose)}>
       <nav aria-label="Saved connections">
         {connections?.map(({ name, kind }) => (
-          <button key={name} type="button" aria-current={name === chosen} onClick={() => choose(name)}>
+          <button key={name} type="button" aria-current={name === chosen} onClick={() => show(name)}>
             <strong className="truncate">{name}</strong>
             <span>{allKinds?.find((each) => each.kind === kind)?.title ?? "Not usable"}</span>
           </button>
@@ -37,7 +40,7 @@ export function ConnectionsDialog({ start, only, onSaved, onClose }: Props) {
           type="button"
           className="connections-new"
           aria-current={!entry}
-          onClick={() => choose(undefined)}
+          onClick={() => show(undefined)}
         >
           <Plus size={14} /> New connection
         </button>
@@ -46,6 +49,7 @@ export function ConnectionsDialog({ start, only, onSaved, onClose }: Props) {
       {allKinds && kinds && connections && (
         <ConnectionForm
           key={entry?.name ?? " new"}
+          ref={form}
           entry={entry}
           suggestedName={chosen}
           kinds={entry ? allKinds : kinds}

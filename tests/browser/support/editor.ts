@@ -22,8 +22,12 @@ export class Editor {
     this.runCard = page.getByRole("region", { name: "Latest run" });
   }
 
+  /** Starts a new workflow if the workspace has none of that name. */
   async open(name: string) {
     await this.page.goto(this.server.url(`/w/${name}?token=${this.server.token}`));
+    const create = this.page.getByRole("link", { name: `Create ${name}` });
+    await expect(this.canvas.or(create)).toBeVisible();
+    if (await create.isVisible()) await create.click();
     await expect(this.canvas).toBeVisible();
   }
 

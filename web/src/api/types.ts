@@ -22,6 +22,7 @@ export type TypeOverride = Schemas["TypeOverride"];
 export type Workflow = Schemas["Workflow"];
 export type WorkflowNode = Schemas["WorkflowNode"];
 export type WorkflowEdge = Schemas["Edge"];
+export type Workspace = Schemas["Workspace"];
 export type WorkspaceFile = Schemas["WorkspaceFile"];
 export type Point = Schemas["Position"];
 export type Chart = Schemas["Chart"];

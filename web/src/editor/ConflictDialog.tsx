@@ -1,43 +1,42 @@
-import * as Dialog from "@radix-ui/react-dialog";
-import { type ConflictChoice, useDocument } from "./document";
+import { type Choice, ChoiceDialog } from "../ui/ChoiceDialog";
+import { type Conflict, type ConflictChoice, useDocument } from "./document";
 
-const CHOICES: { choice: ConflictChoice; title: string; text: string }[] = [
+type Remedy = Omit<Choice, "run"> & { choice: ConflictChoice };
+
+const TWO_VERSIONS: Remedy[] = [
   { choice: "copy", title: "Keep both", text: "Yours goes into a copy. The file stays as it is." },
   { choice: "load", title: "Load the file", text: "See the other version. Undo brings yours back." },
   { choice: "overwrite", title: "Overwrite the file", text: "The other version is lost." },
 ];
 
-export function ConflictDialog() {
-  const name = useDocument((file) => file.name);
-  const conflict = useDocument((file) => file.conflict);
+const QUESTIONS: Record<Conflict["reason"], { state: string; cause: string; remedies: Remedy[] }> = {
+  changed: {
+    state: "has changed since you opened it",
+    cause: "It was edited in another tab or program.",
+    remedies: TWO_VERSIONS,
+  },
+  taken: {
+    state: "already exists",
+    cause: "Another workflow has this name. Cancel to choose a different one.",
+    remedies: TWO_VERSIONS,
+  },
+  gone: {
+    state: "is no longer there",
+    cause: "It was deleted or renamed in another tab or program.",
+    remedies: [{ choice: "recreate", title: "Make the file again", text: "It will hold what is on screen." }],
+  },
+};
 
+export function ConflictDialog() {
+  const conflict = useDocument((file) => file.conflict);
+  if (!conflict) return null;
+  const { state, cause, remedies } = QUESTIONS[conflict.reason];
   return (
-    <Dialog.Root open={conflict !== undefined} onOpenChange={() => conflict?.settle("cancel")}>
-      <Dialog.Portal>
-        <Dialog.Overlay className="dialog-veil" />
-        <Dialog.Content className="dialog nokey">
-          <Dialog.Title>
-            {name}.json {conflict?.reason === "taken" ? "already exists" : "has changed since you opened it"}
-          </Dialog.Title>
-          <Dialog.Description>
-            {conflict?.reason === "taken"
-              ? "Another workflow has this name. Cancel to choose a different one."
-              : "It was edited in another tab or program."}{" "}
-            Nothing has been written yet.
-          </Dialog.Description>
-          {CHOICES.map(({ choice, title, text }) => (
-            <button
-              key={title}
-              type="button"
-              className="dialog-choice"
-              onClick={() => conflict?.settle(choice)}
-            >
-              <strong>{title}</strong> <span>{text}</span>
-            </button>
-          ))}
-          <Dialog.Close className="button">Cancel</Dialog.Close>
-        </Dialog.Content>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <ChoiceDialog
+      title={`${conflict.name}.json ${state}`}
+      description={`${cause} Nothing has been written yet.`}
+      choices={remedies.map(({ choice, ...words }) => ({ ...words, run: () => conflict.settle(choice) }))}
+      onCancel={() => conflict.settle("cancel")}
+    />
   );
 }

@@ -2,11 +2,14 @@ import "./editor.css";
 import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
 import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
-import { catalogueQuery, queryClient } from "../api/queries";
+import { catalogueQuery, queryClient, workspaceQuery } from "../api/queries";
 import { ConnectionBanner } from "../app/ConnectionBanner";
 import { FailurePage } from "../app/FailurePage";
+import { MissingPage } from "../app/MissingPage";
+import type { EditorRoute } from "../app/routes";
 import { Canvas } from "../canvas/Canvas";
 import { addSources } from "../canvas/scene";
+import { DraftBanner } from "../drafts/DraftBanner";
 import { DataPane } from "../grid/DataPane";
 import { Inspector } from "../inspector/Inspector";
 import { Palette } from "../palette/Palette";
@@ -14,31 +17,37 @@ import { RenameDialog } from "../rename/RenameDialog";
 import { RunCard } from "../run/RunCard";
 import { AnalysisProvider, portsFrom } from "./analysis";
 import { ConflictDialog } from "./ConflictDialog";
-import { openDocument, useDocument } from "./document";
+import { useDocument } from "./document";
 import { HelpSheet } from "./HelpSheet";
+import { openDocument } from "./opening";
 import { Toolbar } from "./Toolbar";
 import { useLeaveGuard, useShortcuts } from "./useShortcuts";
 
-async function open(name: string, sources: string[]) {
-  await openDocument(name);
-  const catalogue = await queryClient.fetchQuery(catalogueQuery);
-  addSources(sources, catalogue, portsFrom(useDocument.getState().saved, catalogue));
-  return catalogue;
+async function open(route: EditorRoute) {
+  const [catalogue, { folder }] = await Promise.all([
+    queryClient.fetchQuery(catalogueQuery),
+    queryClient.fetchQuery(workspaceQuery),
+  ]);
+  const isFound = await openDocument(folder, route);
+  if (isFound) addSources(route.sources, catalogue, portsFrom(useDocument.getState().saved, catalogue));
+  return { catalogue, folder, isFound };
 }
 
-export function EditorPage({ name, sources }: { name: string; sources: string[] }) {
-  const { data: catalogue, error } = useQuery({
+export function EditorPage({ route }: { route: EditorRoute }) {
+  const { name } = route;
+  const { data: opened, error } = useQuery({
     queryKey: ["open", name],
-    queryFn: () => open(name, sources),
+    queryFn: () => open(route),
     // Opening again would throw away the edits made since.
     staleTime: "static",
     refetchOnWindowFocus: false,
   });
-  if (!catalogue) return error && <FailurePage title={`Could not open ${name}.json`} error={error} />;
+  if (!opened) return error && <FailurePage title={`Could not open ${name}.json`} error={error} />;
+  if (!opened.isFound) return <MissingPage title={`There is no workflow “${name}”`} name={name} />;
   return (
-    <AnalysisProvider catalogue={catalogue}>
+    <AnalysisProvider catalogue={opened.catalogue}>
       <ReactFlowProvider>
-        <Editor />
+        <Editor folder={opened.folder} />
       </ReactFlowProvider>
     </AnalysisProvider>
   );
@@ -51,7 +60,7 @@ function Listeners() {
   return null;
 }
 
-function Editor() {
+function Editor({ folder }: { folder: string }) {
   const columns = useDefaultLayout({ id: "editor-columns", onlySaveAfterUserInteractions: true });
   const rows = useDefaultLayout({ id: "editor-rows", onlySaveAfterUserInteractions: true });
 
@@ -59,6 +68,7 @@ function Editor() {
     <div className="editor">
       <Toolbar />
       <ConnectionBanner />
+      <DraftBanner folder={folder} />
       <main>
         <Palette />
         <Group defaultLayout={columns.defaultLayout} onLayoutChanged={columns.onLayoutChanged}>

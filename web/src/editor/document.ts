@@ -1,32 +1,32 @@
 import { toast } from "sonner";
 import { create } from "zustand";
 import { ApiError, messageOf } from "../api/client";
-import { catalogueQuery, outlineQuery, queryClient, workflowsQuery, workspaceQuery } from "../api/queries";
+import { catalogueQuery, outlineQuery, queryClient, workflowsQuery } from "../api/queries";
 import type { Point, Workflow } from "../api/types";
-import { readWorkflow, writeWorkflow } from "../api/workflows";
-import { showWorkflowInUrl } from "../app/routes";
+import { readWorkflow, type StoredWorkflow, writeWorkflow } from "../api/workflows";
+import { NEW_NAME } from "../app/routes";
 import { EMPTY_WORKFLOW } from "../graph/edits";
 import { layOut } from "../graph/layout";
 import { freeName } from "../graph/names";
 import { sameJson } from "../graph/records";
 import { currentWorkflow, edit, startWith, useWorkflow } from "../graph/store";
 import { portsFrom } from "./analysis";
-import { type Draft, keepDraft, readDraft } from "./drafts";
 import { pendingEdits } from "./pending";
 import { recipeOf } from "./recipe";
 
-export type ConflictChoice = "copy" | "load" | "overwrite" | "cancel";
+export type ConflictChoice = "copy" | "load" | "overwrite" | "recreate" | "cancel";
 
 /** A save that was turned down, and that waits for the user's choice. */
-interface Conflict {
-  /** The file changed, or a new workflow's name is taken. */
-  reason: "changed" | "taken";
+export interface Conflict {
+  name: string;
+  /** The file has changed or is no longer there, or a new workflow's name is taken. */
+  reason: "changed" | "gone" | "taken";
   settle: (choice: ConflictChoice) => void;
 }
 
 interface DocumentState {
   name: string;
-  /** Undefined until the workflow has a file. */
+  /** Of the version of the file that what is on screen began from. Undefined until the workflow has a file. */
   etag: string | undefined;
   saved: Workflow;
   /** Where nodes with no position are drawn. It stays out of the workflow, so opening is not an edit. */
@@ -52,55 +52,76 @@ export function useHasUnsavedEdits(): boolean {
   return useWorkflow(({ workflow }) => !sameJson(workflow, saved));
 }
 
-async function load(name: string): Promise<Workflow> {
-  const [stored, catalogue] = await Promise.all([readWorkflow(name), queryClient.fetchQuery(catalogueQuery)]);
-  const workflow = stored?.workflow ?? EMPTY_WORKFLOW;
-  const outline = await queryClient.fetchQuery(outlineQuery(recipeOf(workflow)));
-  const placed = layOut(workflow, portsFrom(workflow, catalogue, outline));
-  const layout = new Map([...useDocument.getState().layout, ...placed]);
-  useDocument.setState({ name, etag: stored?.etag, saved: workflow, layout });
-  return workflow;
+/**
+ * The version of the file that each step of the undo history began from. An edit shares the base of the step before
+ * it, and a save moves that base on. Loading starts another, so undoing a load goes back to the stale one.
+ */
+const bases = new Map<number, { etag: string | undefined }>();
+
+const currentBase = () => bases.get(useWorkflow.getState().step);
+
+function showBase() {
+  const etag = currentBase()?.etag;
+  if (etag !== useDocument.getState().etag) useDocument.setState({ etag });
 }
 
-export async function openDocument(name: string) {
-  const [saved, { folder }] = await Promise.all([load(name), queryClient.fetchQuery(workspaceQuery)]);
+function startBase(etag: string | undefined) {
+  bases.set(useWorkflow.getState().step, { etag });
+  showBase();
+}
+
+useWorkflow.subscribe(({ step }, before) => {
+  const inherited = bases.get(before.step);
+  if (inherited && !bases.has(step)) bases.set(step, inherited);
+  showBase();
+});
+
+/** Starts on a file, or on a new workflow, with nothing to undo. */
+export function startDocument(name: string, file: StoredWorkflow | undefined) {
+  const saved = file?.workflow ?? EMPTY_WORKFLOW;
+  useDocument.setState({ name, saved });
   startWith(saved);
-  showWorkflowInUrl(name);
-  const draft = readDraft(folder, name);
-  if (draft && !sameJson(draft.workflow, saved)) restore(draft);
-
-  // A new workflow is found again by its address, whatever it has been named since.
-  let address = name;
-  const keep = () => {
-    const [file, workflow] = [useDocument.getState(), currentWorkflow()];
-    if (file.etag !== undefined && file.name !== address) {
-      keepDraft(folder, address, undefined);
-      address = file.name;
-    }
-    const unsaved = sameJson(workflow, file.saved)
-      ? undefined
-      : { workflow, name: file.name, etag: file.etag };
-    const isDraftKept = keepDraft(folder, address, unsaved);
-    if (isDraftKept !== file.isDraftKept) useDocument.setState({ isDraftKept });
-  };
-  useWorkflow.subscribe(keep);
-  useDocument.subscribe(keep);
+  startBase(file?.etag);
 }
 
-/** The edits keep the version that they began from, so that saving them over a newer file is seen as a conflict. */
-function restore(draft: Draft) {
-  const { etag } = useDocument.getState();
-  useDocument.setState(etag === undefined ? { name: draft.name } : { etag: draft.etag ?? '"none"' });
-  edit(() => draft.workflow);
-  const onClick = () => loadFromFile(useDocument.getState().name);
-  toast.info("Your unsaved edits are back.", { action: { label: "Discard them", onClick } });
+/** Shows another version. This is an edit like any other, so Undo brings back the one that it replaced. */
+export function showVersion({ workflow, etag }: StoredWorkflow) {
+  edit(() => workflow);
+  startBase(etag);
 }
 
-async function write(name: string, etag: string | undefined): Promise<string> {
-  await pendingEdits();
-  const workflow = currentWorkflow();
-  useDocument.setState({ name, etag: await writeWorkflow(name, { workflow, etag }), saved: workflow });
-  showWorkflowInUrl(name);
+export async function placeNodes(workflow: Workflow) {
+  const [catalogue, outline] = await Promise.all([
+    queryClient.fetchQuery(catalogueQuery),
+    queryClient.fetchQuery(outlineQuery(recipeOf(workflow))),
+  ]);
+  const placed = layOut(workflow, portsFrom(workflow, catalogue, outline));
+  useDocument.setState(({ layout }) => ({ layout: new Map([...layout, ...placed]) }));
+}
+
+async function loadFromFile(name: string): Promise<undefined> {
+  try {
+    const file = await readWorkflow(name);
+    if (!file) return void toast.error("Not loaded", { description: `${name}.json is no longer there.` });
+    await placeNodes(file.workflow);
+    useDocument.setState({ name, saved: file.workflow });
+    showVersion(file);
+  } catch (error) {
+    toast.error("Not loaded", { description: messageOf(error) });
+  }
+}
+
+export async function discardEdits() {
+  const { name, etag } = useDocument.getState();
+  if (etag === undefined) edit(() => EMPTY_WORKFLOW);
+  else await loadFromFile(name);
+}
+
+async function write(name: string, replacing: string | undefined): Promise<string> {
+  const [workflow, base] = [currentWorkflow(), currentBase()];
+  const etag = await writeWorkflow(name, { workflow, etag: replacing });
+  if (base) base.etag = etag;
+  useDocument.setState({ name, saved: workflow, etag: currentBase()?.etag });
   return name;
 }
 
@@ -111,37 +132,35 @@ async function writeCopy(name: string): Promise<string> {
   return copy;
 }
 
-/** Loading is an edit like any other, so Undo brings back the version that it replaced. */
-async function loadFromFile(name: string): Promise<undefined> {
-  try {
-    const workflow = await load(name);
-    edit(() => workflow);
-  } catch (error) {
-    toast.error("Not loaded", { description: messageOf(error) });
-  }
-}
-
-const CONFLICTS: Record<number, Conflict["reason"]> = { 412: "changed", 428: "taken" };
-
 const REMEDIES: Record<ConflictChoice, (name: string) => Promise<string | undefined>> = {
   copy: writeCopy,
   load: loadFromFile,
   overwrite: async (name) => write(name, (await readWorkflow(name))?.etag),
+  recreate: (name) => write(name, undefined),
   cancel: async () => undefined,
 };
+
+async function reasonFor(name: string, error: unknown): Promise<Conflict["reason"] | undefined> {
+  const status = error instanceof ApiError ? error.status : undefined;
+  if (status === 428) return "taken";
+  if (status !== 412) return undefined;
+  // A file that cannot be read is still there.
+  return (await readWorkflow(name).catch(() => true)) ? "changed" : "gone";
+}
 
 async function attempt(name: string, action: () => Promise<string | undefined>): Promise<string | undefined> {
   useDocument.setState({ saving: true, conflict: undefined });
   try {
+    await pendingEdits();
     return await action();
   } catch (error) {
-    const reason = error instanceof ApiError ? CONFLICTS[error.status] : undefined;
+    const reason = await reasonFor(name, error);
     if (!reason) {
       toast.error("Not saved", { description: messageOf(error) });
       return undefined;
     }
     const choice = await new Promise<ConflictChoice>((settle) =>
-      useDocument.setState({ saving: false, conflict: { reason, settle } }),
+      useDocument.setState({ saving: false, conflict: { name, reason, settle } }),
     );
     return await attempt(name, () => REMEDIES[choice](name));
   } finally {
@@ -159,8 +178,8 @@ export async function save(): Promise<string | undefined> {
   // A save that is under way may have missed the latest edit.
   if (underWay) return (await underWay) && save();
   const { name, etag } = useDocument.getState();
-  const target = etag === undefined ? name.trim().replace(/\.json$/, "") || "untitled" : name;
-  underWay = attempt(target, () => write(target, etag)).finally(() => {
+  const target = etag === undefined ? name.trim().replace(/\.json$/, "") || NEW_NAME : name;
+  underWay = attempt(target, () => write(target, useDocument.getState().etag)).finally(() => {
     underWay = undefined;
   });
   return underWay;

@@ -1,17 +1,21 @@
 import "./home.css";
 import { useQuery } from "@tanstack/react-query";
-import { BookOpen, ChevronRight, FileInput, Plus, Upload, Workflow } from "lucide-react";
+import { BookOpen, ChevronRight, FileInput, Plus, Upload } from "lucide-react";
+import { useEffect } from "react";
 import { workflowsQuery, workspaceQuery } from "../api/queries";
+import type { WorkflowEntry, Workspace } from "../api/types";
 import { ConnectionBanner } from "../app/ConnectionBanner";
 import { FailurePage } from "../app/FailurePage";
-import { workflowUrl } from "../app/routes";
+import { NEW_NAME as newName, newWorkflowUrl, workflowUrl } from "../app/routes";
 import { ConnectionsButton } from "../connections/ConnectionsDialog";
-import { draftNames, readDraft } from "../editor/drafts";
+import { DraftList } from "../drafts/DraftList";
+import { catchUpWithBin } from "../drafts/moves";
+import { refreshDrafts, useDrafts } from "../drafts/useDrafts";
 import { chooseFiles } from "../files/chooseFiles";
 import { FileDrop } from "../files/FileDrop";
 import { uploadFiles } from "../files/upload";
 import { workflowIn } from "../graph/fragment";
-import { freeName } from "../graph/names";
+import { singleClick } from "../ui/clicks";
 import { formatAge } from "../ui/format";
 import { Logo } from "../ui/Logo";
 import { importWorkflow, openExample, restoreWorkflow } from "./actions";
@@ -30,11 +34,17 @@ export function HomePage() {
   const { data: workspace } = useQuery(workspaceQuery);
   if (!workflows || !workspace)
     return error && <FailurePage title="Could not list the workflows" error={error} />;
+  return <Home workflows={workflows} workspace={workspace} />;
+}
 
+function Home({ workflows, workspace }: { workflows: WorkflowEntry[]; workspace: Workspace }) {
   const { folder, examples, bin } = workspace;
-  const [names, drafts] = [workflows.map((workflow) => workflow.name), draftNames(folder)];
-  const neverSaved = drafts.filter((name) => !names.includes(name));
-  const newName = freeName("untitled", [...names, ...drafts], "-");
+  const drafts = useDrafts(folder);
+  useEffect(() => {
+    const names = workflows.map(({ name }) => name);
+    catchUpWithBin(workspace, names);
+    refreshDrafts();
+  }, [workspace, workflows]);
 
   /** A workflow among the files is imported, and the rest start a new one. */
   async function takeFiles(files: File[]) {
@@ -64,7 +74,7 @@ export function HomePage() {
           <button
             type="button"
             className="button primary"
-            onClick={() => location.assign(workflowUrl(newName))}
+            onClick={() => location.assign(newWorkflowUrl(newName))}
           >
             <Plus size={15} /> New workflow
           </button>
@@ -83,7 +93,9 @@ export function HomePage() {
           <span>or click to choose them. They are copied into your workspace folder.</span>
         </button>
 
-        {workflows.length + neverSaved.length === 0 ? (
+        <DraftList folder={folder} drafts={drafts} />
+
+        {workflows.length + drafts.length === 0 && (
           <ol className="home-steps">
             {FIRST_STEPS.map(([title, text]) => (
               <li key={title}>
@@ -92,28 +104,13 @@ export function HomePage() {
               </li>
             ))}
           </ol>
-        ) : (
+        )}
+        {workflows.length > 0 && (
           <section>
             <h2 className="section-title">Workflows</h2>
             <ul className="home-list">
-              {neverSaved.map((name) => (
-                <li key={name}>
-                  <a href={workflowUrl(name)}>
-                    <Workflow size={17} />
-                    <span className="home-name">
-                      <strong className="truncate">{readDraft(folder, name)?.name || name}</strong>
-                    </span>
-                    <span className="badge">Never saved</span>
-                  </a>
-                </li>
-              ))}
               {workflows.map((entry) => (
-                <WorkflowLine
-                  key={entry.name}
-                  entry={entry}
-                  folder={folder}
-                  hasDraft={drafts.includes(entry.name)}
-                />
+                <WorkflowLine key={entry.name} entry={entry} folder={folder} hasDraft={false} />
               ))}
             </ul>
           </section>
@@ -123,7 +120,7 @@ export function HomePage() {
           <h2 className="section-title">Examples</h2>
           <div className="home-examples">
             {examples.map(({ name, title }) => (
-              <button key={name} type="button" onClick={() => openExample(name)}>
+              <button key={name} type="button" onClick={singleClick(() => openExample(name))}>
                 <BookOpen size={15} /> {title}
               </button>
             ))}
@@ -144,7 +141,7 @@ export function HomePage() {
                     type="button"
                     className="link"
                     aria-label={`Restore ${name}`}
-                    onClick={() => restoreWorkflow(id)}
+                    onClick={singleClick(() => restoreWorkflow({ id, name }))}
                   >
                     Restore
                   </button>

@@ -1,13 +1,14 @@
 import { toast } from "sonner";
 import { api, bodyOf, messageOf } from "../api/client";
-import { queryClient, workflowsQuery } from "../api/queries";
+import { queryClient, workflowsQuery, workspaceQuery } from "../api/queries";
 import type { Workflow } from "../api/types";
 import { readWorkflow, writeWorkflow } from "../api/workflows";
 import { workflowUrl } from "../app/routes";
-import { keepDraft, readDraft } from "../editor/drafts";
+import { followMove } from "../drafts/moves";
 import { download } from "../files/download";
 import { downloadUrl } from "../files/upload";
 import { freeName } from "../graph/names";
+import { singleClick } from "../ui/clicks";
 
 const named = (name: string) => ({ params: { path: { name } } });
 
@@ -29,9 +30,7 @@ async function saveNew(wanted: string, workflow: Workflow) {
 export function renameWorkflow(folder: string, name: string, to: string) {
   return attempt("Not renamed", async () => {
     bodyOf(await api.POST("/api/workflows/{name}/rename", { ...named(name), body: { name: to } }));
-    const draft = readDraft(folder, name);
-    keepDraft(folder, name, undefined);
-    keepDraft(folder, to, draft && { ...draft, name: to });
+    followMove(folder, { name }, { name: to });
   });
 }
 
@@ -51,21 +50,36 @@ export function exportWorkflow(name: string) {
   download(downloadUrl(`${name}.json`));
 }
 
-export function restoreWorkflow(id: string) {
-  return attempt("Not restored", async () =>
-    bodyOf(await api.POST("/api/bin/{id}/restore", { params: { path: { id } } })),
-  );
+export function restoreWorkflow({ id, name }: { id: string; name: string }) {
+  return attempt("Not restored", async () => {
+    const { folder } = await queryClient.ensureQueryData(workspaceQuery);
+    const restored = bodyOf(await api.POST("/api/bin/{id}/restore", { params: { path: { id } } }));
+    followMove(folder, { name, bin: id }, { name: restored.name });
+  });
 }
 
 export function deleteWorkflow(name: string) {
   return attempt("Not deleted", async () => {
+    const { folder } = await queryClient.ensureQueryData(workspaceQuery);
     const { id } = bodyOf(await api.DELETE("/api/workflows/{name}", named(name)));
-    toast(`${name}.json is in the bin.`, { action: { label: "Undo", onClick: () => restoreWorkflow(id) } });
+    followMove(folder, { name }, { name, bin: id });
+    const onClick = singleClick(() => restoreWorkflow({ id, name }));
+    toast(`${name}.json is in the bin.`, { action: { label: "Undo", onClick } });
   });
 }
 
-export function openExample(name: string) {
-  return attempt("Could not copy the example", async () => {
-    location.assign(workflowUrl(bodyOf(await api.POST("/api/examples/{name}", named(name))).name));
+/** A copy is asked for only once, however often the button is pressed while the editor is on its way. */
+let isOpeningExample = false;
+
+export async function openExample(name: string) {
+  if (isOpeningExample) return;
+  isOpeningExample = true;
+  await attempt("Could not copy the example", async () => {
+    try {
+      location.assign(workflowUrl(bodyOf(await api.POST("/api/examples/{name}", named(name))).name));
+    } catch (error) {
+      isOpeningExample = false;
+      throw error;
+    }
   });
 }

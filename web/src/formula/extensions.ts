@@ -1,5 +1,4 @@
 import {
-  acceptCompletion,
   autocompletion,
   type Completion,
   type CompletionResult,
@@ -10,9 +9,10 @@ import {
 } from "@codemirror/autocomplete";
 import { standardKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { type Extension, Prec } from "@codemirror/state";
+import type { Extension } from "@codemirror/state";
 import { Decoration, EditorView, keymap } from "@codemirror/view";
 import type { FunctionInfo } from "../api/types";
+import { completionKeys } from "./completionKeys";
 import { isKeyword } from "./keywords";
 import { type Suggestion, suggestionsAt } from "./suggestions";
 import { type Token, tokenize, withoutSpace } from "./tokens";
@@ -106,9 +106,10 @@ export function formulaExtensions(vocabulary: () => Vocabulary): Extension {
       override: [completionSource(vocabulary)],
       activateOnTypingDelay: 0,
       interactionDelay: 0,
+      defaultKeymap: false,
       maxRenderedOptions: 200,
     }),
-    Prec.high(keymap.of([{ key: "Tab", run: acceptCompletion }])),
+    completionKeys,
     keymap.of([...closeBracketsKeymap, ...standardKeymap]),
     EditorView.lineWrapping,
   ];

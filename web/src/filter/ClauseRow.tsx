@@ -37,7 +37,7 @@ export function ClauseRow({ number, clause, columns, samplesOf, onChange, onRemo
     // A value is unlikely to mean anything under another type.
     const values = clause && typeOf(name) === type ? clause.values : [];
     const test = suitedTest(clause?.test, typeOf(name));
-    onChange(withTest({ column: quoteName(name), test, values }, test));
+    onChange(withTest({ test, ...clause, column: quoteName(name), values }, test));
   }
 
   return (
@@ -102,6 +102,16 @@ export function ClauseRow({ number, clause, columns, samplesOf, onChange, onRemo
             ))}
           </datalist>
         </div>
+      )}
+      {clause?.test.isDenial && (
+        <label className="clause-blanks">
+          <input
+            type="checkbox"
+            checked={clause.passesBlanks ?? false}
+            onChange={({ target }) => onChange({ ...clause, passesBlanks: target.checked })}
+          />
+          Blank rows pass too
+        </label>
       )}
     </fieldset>
   );

@@ -6,8 +6,9 @@ import { labelOf, suitedTest, TESTS, testsFor } from "./tests";
 
 test("every test reads back as it was written, whatever its names and values hold", () => {
   for (const awkward of ["plain", "it's", 'a] "b" [c', "x' OR 1=1 --", "@ # * ? $& ${y}", " AND "]) {
-    const clauses = TESTS.map((each) =>
-      withTest({ column: quoteName(awkward), test: each, values: [quoteText(awkward), "-1.5"] }, each),
+    const [column, values] = [quoteName(awkward), [quoteText(awkward), "-1.5"]];
+    const clauses = TESTS.flatMap((each) =>
+      [true, false].map((passesBlanks) => withTest({ column, test: each, values, passesBlanks }, each)),
     );
     for (const joiner of ["AND", "OR"] as const) {
       const condition: Condition = { joiner, clauses };
@@ -32,6 +33,7 @@ test.each([
   "[a] = 'open",
   "[a] = 'two\nlines'",
   "([a] = 1)",
+  "([a] <> 1 OR [b] IS NULL)",
   "[a] + 1 > 2",
   "NULL IS NULL",
 ])("%j is left to the editor", (text) => {

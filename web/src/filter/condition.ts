@@ -10,6 +10,8 @@ export interface Clause {
   column: string;
   test: Test;
   values: string[];
+  /** Only a denial may. */
+  passesBlanks?: boolean;
 }
 
 export interface Condition {
@@ -35,12 +37,19 @@ export function typedOf(literal: string): string {
 export function withTest(clause: Clause, test: Test): Clause {
   const given = clause.values.filter((value) => value !== BLANK);
   const count = takesList(test) ? Math.max(given.length, 1) : valueCount(test);
-  return { ...clause, test, values: Array.from({ length: count }, (_, index) => given[index] ?? BLANK) };
+  const values = Array.from({ length: count }, (_, index) => given[index] ?? BLANK);
+  const passesBlanks = test.isDenial && (clause.test.isDenial ? clause.passesBlanks : true);
+  return { column: clause.column, test, values, ...(passesBlanks && { passesBlanks }) };
 }
 
-function writeClause({ column, test, values }: Clause): string {
+function patternOf({ test, passesBlanks }: Clause): string {
+  return passesBlanks ? `(${test.pattern} OR @ IS NULL)` : test.pattern;
+}
+
+function writeClause(clause: Clause): string {
+  const { column, values } = clause;
   const queue = [...values];
-  return test.pattern.replace(/[@#*]/g, (slot) => {
+  return patternOf(clause).replace(/[@#*]/g, (slot) => {
     if (slot === "@") return column;
     return slot === "*" ? values.join(", ") || BLANK : (queue.shift() ?? BLANK);
   });
@@ -62,10 +71,18 @@ function takeValue(tokens: Token[]): string | undefined {
   return isValue && !/[\r\n]/.test(text) ? sign + text : undefined;
 }
 
-function readClause(test: Test, source: Token[]): { clause: Clause; rest: Token[] } | undefined {
+/** Every shape that a clause can have. */
+const SHAPES = TESTS.flatMap((test) =>
+  test.isDenial ? [{ test }, { test, passesBlanks: true }] : [{ test }],
+);
+
+function readClause(
+  shape: (typeof SHAPES)[number],
+  source: Token[],
+): { clause: Clause; rest: Token[] } | undefined {
   const rest = [...source];
-  const clause: Clause = { column: "", test, values: [] };
-  for (const { text: slot } of withoutSpace(tokenize(test.pattern))) {
+  const clause: Clause = { column: "", values: [], ...shape };
+  for (const { text: slot } of withoutSpace(tokenize(patternOf(clause)))) {
     if (slot === "#" || slot === "*") {
       do {
         const value = takeValue(rest);
@@ -85,7 +102,7 @@ function readClause(test: Test, source: Token[]): { clause: Clause; rest: Token[
 export function readCondition(source: string): Condition | undefined {
   const condition: Condition = { joiner: "AND", clauses: [] };
   for (let tokens = withoutSpace(tokenize(source)); tokens.length > 0; ) {
-    const [found] = TESTS.flatMap((test) => readClause(test, tokens) ?? []);
+    const [found] = SHAPES.flatMap((shape) => readClause(shape, tokens) ?? []);
     if (!found) return undefined;
     condition.clauses.push(found.clause);
     if (found.rest[0]?.text === "OR") condition.joiner = "OR";

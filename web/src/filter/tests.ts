@@ -8,6 +8,8 @@ export interface Test {
   pattern: string;
   /** What the test is called for each family of types that it suits. */
   labels: Partial<Record<Family, string>>;
+  /** It says what a value is not, which people expect a blank to pass. In SQL a null passes no test. */
+  isDenial?: true;
 }
 
 const comparable = (label: string) => ({ text: label, number: label, moment: label });
@@ -16,18 +18,18 @@ const EQUALS: Test = { pattern: "@ = #", labels: comparable("is") };
 
 export const TESTS: Test[] = [
   EQUALS,
-  { pattern: "@ <> #", labels: comparable("is not") },
+  { pattern: "@ <> #", labels: comparable("is not"), isDenial: true },
   { pattern: "@ > #", labels: { number: "is more than", moment: "is after" } },
   { pattern: "@ >= #", labels: { number: "is at least", moment: "is on or after" } },
   { pattern: "@ < #", labels: { number: "is less than", moment: "is before" } },
   { pattern: "@ <= #", labels: { number: "is at most", moment: "is on or before" } },
   { pattern: "@ BETWEEN # AND #", labels: { number: "is between", moment: "is between" } },
   { pattern: "contains(@, #)", labels: { text: "contains" } },
-  { pattern: "NOT contains(@, #)", labels: { text: "does not contain" } },
+  { pattern: "NOT contains(@, #)", labels: { text: "does not contain" }, isDenial: true },
   { pattern: "starts_with(@, #)", labels: { text: "starts with" } },
   { pattern: "ends_with(@, #)", labels: { text: "ends with" } },
   { pattern: "@ IN (*)", labels: comparable("is one of") },
-  { pattern: "@ NOT IN (*)", labels: comparable("is none of") },
+  { pattern: "@ NOT IN (*)", labels: comparable("is none of"), isDenial: true },
   { pattern: "@ = TRUE", labels: { boolean: "is true" } },
   { pattern: "@ = FALSE", labels: { boolean: "is false" } },
   { pattern: "isempty(@)", labels: { text: "is empty" } },

@@ -731,6 +731,11 @@ export interface components {
             name: string;
             deleted: string;
         };
+        Bucket: {
+            name: string;
+            /** @description The rows start or end inside it, so its sum is not to be compared with the others. */
+            is_partial: boolean;
+        };
         Change: {
             node: string;
             what: string;
@@ -739,6 +744,10 @@ export interface components {
             /** @description x, y, and the number of rows behind each point. */
             columns: components["schemas"]["Column"][];
             points: (string | null)[][];
+            /** @description What each point stands for, if that is a range of x. Otherwise there are none. */
+            buckets: components["schemas"]["Bucket"][];
+            /** @description The length of those ranges, such as `week`, if they are the calendar's. */
+            period?: string;
             /** @description What has been left out or merged. */
             notes: string[];
         };
@@ -755,6 +764,8 @@ export interface components {
             y?: string;
             /** @description A function of Summarize, for bars and lines: `sum` if not given. */
             function?: string;
+            /** @description Puts bars in the order of `x`, rather than the largest first. */
+            in_order?: boolean;
         };
         Checked: {
             /** @description By id. */

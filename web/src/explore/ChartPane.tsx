@@ -19,7 +19,7 @@ const KINDS = [
 ] as const;
 
 const isNumber = ({ type }: Column) => TYPES[type].numeric === true;
-const isMoment = ({ type }: Column) => ["date", "datetime", "timestamp"].includes(type);
+const isMoment = ({ type }: Column) => TYPES[type].hasDate === true;
 
 /** The columns that each axis can take, and the wanted chart as far as it suits them. */
 function fitted(wanted: ChartSpec | undefined, columns: Column[]) {
@@ -31,7 +31,7 @@ function fitted(wanted: ChartSpec | undefined, columns: Column[]) {
     line: across.find(isMoment),
     scatter: numbers[0],
   }[kind];
-  const x = (across.find(({ name }) => name === wanted?.x) ?? usual ?? across[0])?.name;
+  const x = across.find(({ name }) => name === wanted?.x) ?? usual ?? across[0];
   const y = (
     numbers.find(({ name }) => name === wanted?.y) ?? (kind === "scatter" ? numbers.at(-1) : undefined)
   )?.name;
@@ -39,14 +39,21 @@ function fitted(wanted: ChartSpec | undefined, columns: Column[]) {
     across,
     numbers,
     kind,
-    spec: x === undefined ? undefined : { kind, x, y, function: wanted?.function ?? "sum" },
+    spec: x && {
+      kind,
+      x: x.name,
+      y,
+      function: wanted?.function ?? "sum",
+      in_order: wanted?.in_order ?? isMoment(x),
+    },
   };
 }
 
 export function ChartPane({ table: { recipe, target, first } }: { table: Table }) {
   const [look, changeLook] = useLook(target.node, target.port);
   const { across, numbers, kind, spec } = fitted(look.chart, first.columns);
-  const change = (part: Partial<ChartSpec>) => changeLook({ chart: { kind, x: "", ...spec, ...part } });
+  const change = (part: Partial<ChartSpec>) =>
+    changeLook({ chart: { kind, x: "", ...spec, in_order: look.chart?.in_order, ...part } });
   const { data, error } = useQuery({
     queryKey: ["data", "chart", recipe.key, target, spec],
     queryFn: async ({ signal }) =>
@@ -78,7 +85,11 @@ export function ChartPane({ table: { recipe, target, first } }: { table: Table }
         />
         <label>
           Across
-          <select className="input" value={spec?.x} onChange={({ target }) => change({ x: target.value })}>
+          <select
+            className="input"
+            value={spec?.x}
+            onChange={({ target }) => change({ x: target.value, in_order: undefined })}
+          >
             {options(across)}
           </select>
         </label>
@@ -107,12 +118,31 @@ export function ChartPane({ table: { recipe, target, first } }: { table: Table }
             ))}
           </select>
         )}
-        <p className="help truncate">
+        {spec && kind === "bar" && (
+          <select
+            className="input"
+            aria-label="Order of the bars"
+            value={spec.in_order ? "in_order" : "largest"}
+            onChange={({ target }) => change({ in_order: target.value === "in_order" })}
+          >
+            <option value="largest">Largest first</option>
+            <option value="in_order">In order</option>
+          </select>
+        )}
+        <p className="help">
           {spec ? data?.notes.join(" ") : "This chart needs a column of numbers or dates."}
         </p>
       </div>
       {error && <NoticeList notices={noticesOf(error)} />}
-      <Suspense>{data && spec && <Drawing chart={data} kind={kind} titles={[spec.x, upward]} />}</Suspense>
+      <Suspense>
+        {data && spec && (
+          <Drawing
+            chart={data}
+            kind={kind}
+            titles={[spec.x, data.period ? `${upward} per ${data.period}` : upward]}
+          />
+        )}
+      </Suspense>
     </div>
   );
 }

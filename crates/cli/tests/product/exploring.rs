@@ -81,3 +81,33 @@ fn a_chart_sums_exactly_and_says_what_it_leaves_out() {
     assert_eq!(line["notes"][0], "Rows left out for a null: 1.");
     assert_eq!(replies[2].refusal(), (422, "chart.type".into()));
 }
+
+#[test]
+fn many_dates_are_charted_by_the_calendar() {
+    let start = chrono::NaiveDate::from_ymd_opt(2022, 1, 3).unwrap();
+    let rows = String::from_iter(start.iter_days().take(1500).map(|day| format!("{day},{day} 12:00:00,1\n")));
+    let charts = [
+        json!({"kind": "line", "x": "day", "y": "n"}),
+        json!({"kind": "bar", "x": "noon", "y": "n", "in_order": true}),
+    ];
+    let replies = asked(&format!("day,noon,n\n{rows}"), "/api/chart", &charts.map(|chart| json!({"chart": chart})));
+    let [line, bars] = [0, 1].map(|place| replies[place].json());
+    assert_eq!((&line["period"], &line["points"][1]), (&json!("week"), &json!(["2022-01-10", "7", "7"])));
+    assert_eq!(line["buckets"][0], json!({"name": "Week of 2022-01-03", "is_partial": false}));
+    assert_eq!(
+        line["buckets"][214],
+        json!({"name": "Week of 2026-02-09 (only 2026-02-09 to 2026-02-10)", "is_partial": true})
+    );
+    assert_eq!((&bars["buckets"][1]["name"], &bars["points"][1][1]), (&json!("2022-02"), &json!("28")));
+    assert_eq!(bars["buckets"][0]["is_partial"], true);
+}
+
+#[test]
+fn ranges_of_decimals_hold_equally_many_and_a_short_one_is_marked() {
+    let rows = String::from_iter((0..2002).map(|n| format!("{}.{:02}\n", n / 100, n % 100)));
+    let line = asked(&format!("x\n{rows}"), "/api/chart", &[json!({"chart": {"kind": "line", "x": "x"}})])[0].json();
+    let (last, others) = line["points"].as_array().unwrap().split_last().unwrap();
+    assert!(others.iter().all(|point| point[1] == "3"));
+    assert_eq!((last, &line["buckets"][1]["name"]), (&json!(["20.01", "1", "1"]), &json!("0.03 to 0.05")));
+    assert_eq!(line["buckets"][others.len()]["is_partial"], true);
+}

@@ -2,7 +2,16 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus and names its active cell
 import "./grid.css";
 import { Copy, Route } from "lucide-react";
-import { type KeyboardEvent, type PointerEvent, type ReactNode, useId, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  type ReactNode,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { messageOf } from "../api/client";
 import { useProfiles } from "../explore/useProfiles";
 import { TYPES } from "../overrides/types";
@@ -52,6 +61,14 @@ export function Grid({ table, label, stale }: { table: Table; label: string; sta
   const current = layout.ordered[cursor.column];
   const resize = (name: string, width: number) =>
     changeLook({ widths: new Map(look.widths).set(name, Math.max(64, width)) });
+
+  // Under another sort or search, the old place holds other rows.
+  const backToTop = useEffectEvent(() => {
+    scroll.showRow(0);
+    setWanted({ cursor: { ...cursor, row: Math.min(cursor.row, 0) } });
+  });
+  const viewKey = JSON.stringify(target.view);
+  useLayoutEffect(() => backToTop(), [viewKey]);
 
   function moveTo(next: Cursor, extend: boolean) {
     setWanted({ cursor: next, anchor: extend ? anchor : undefined });

@@ -1,5 +1,7 @@
 import { create } from "zustand";
 import type { ChartSpec, View } from "../api/types";
+import { useWorkflow } from "../graph/store";
+import { parseEnd } from "../graph/wires";
 
 /** How one port's rows are being looked at. None of it is part of the workflow. */
 export interface Look {
@@ -17,6 +19,13 @@ export interface Look {
 
 const PLAIN: Look = { view: {}, pinned: [], widths: new Map() };
 const useLooks = create(() => new Map<string, Look>());
+
+// A new node may be given the id of one that was deleted.
+useWorkflow.subscribe(({ workflow }) => {
+  const looks = useLooks.getState();
+  const kept = [...looks].filter(([key]) => workflow.nodes.some(({ id }) => id === parseEnd(key).node));
+  if (kept.length < looks.size) useLooks.setState(new Map(kept), true);
+});
 
 export function changeLook(node: string, port: string | undefined, part: Partial<Look>) {
   const key = `${node}.${port}`;

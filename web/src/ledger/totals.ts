@@ -12,4 +12,14 @@ export function formatTotal(total: string): string {
   return total.replace(/\d+/, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ",")).replace("-", "−");
 }
 
+/** About as many characters as fit between two cards. */
+const ROOM_ON_A_WIRE = 14;
+
+/** Only places are cut, and never the first two: a total is there to show a small change. */
+export function formatShortTotal(total: string): string {
+  const full = formatTotal(total);
+  const end = Math.max(ROOM_ON_A_WIRE, full.indexOf(".") + 3);
+  return /\.\d+$/.test(full) && full.length > end ? `${full.slice(0, end)}…` : full;
+}
+
 export const isZero = (total: string) => !/[1-9]/.test(total);

@@ -1,5 +1,6 @@
 import type { TypeName, TypeOverride } from "../api/types";
 import { withKey } from "../graph/records";
+import { TYPES } from "./types";
 
 export type OverrideDetail = Exclude<TypeOverride, string>;
 
@@ -17,7 +18,12 @@ export function withOption<Option extends Exclude<keyof OverrideDetail, "type">>
   return Object.keys(detail).length === 1 ? detail.type : detail;
 }
 
-/** A new type starts afresh: above all, leave to blank values was given for the old type only. */
+/** How the cells are written holds for any type of the same kind. Leave to blank values was given for the old type only. */
 export function withType(override: TypeOverride | undefined, type: TypeName): TypeOverride {
-  return override && detailOf(override).type === type ? override : type;
+  if (!override) return type;
+  const old = detailOf(override);
+  if (old.type === type) return override;
+  const bothAre = (kind: "hasDate" | "numeric") => TYPES[old.type][kind] && TYPES[type][kind];
+  if (bothAre("hasDate")) return withOption(type, "format", old.format);
+  return bothAre("numeric") ? withOption(type, "decimal_mark", old.decimal_mark) : type;
 }

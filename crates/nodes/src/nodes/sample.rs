@@ -16,8 +16,12 @@ pub struct Sample {
     take: Take,
     /// How many to take, from each group.
     rows: u32,
-    /// The order in which `top` takes rows. Of rows that tie, it takes the earlier.
-    #[schemars(title = "Top by", extend("x-when" = {"setting": "take", "is": ["top"]}))]
+    /// The order in which `top` takes rows: descending for the largest, and ascending for the smallest. Of rows that
+    /// tie, it takes the earlier.
+    #[schemars(
+        title = "Top by",
+        extend("x-when" = {"setting": "take", "is": ["top"]}, "x-new-entry" = {"descending": true})
+    )]
     by: Vec<OrderBy>,
     /// The same seed takes the same rows of the same table on every run.
     #[schemars(extend("x-when" = {"setting": "take", "is": ["random"]}))]
@@ -65,7 +69,12 @@ impl Configured for Sample {
 
     fn summary(&self) -> String {
         let each = if self.group_by.is_empty() { String::new() } else { format!(" per {}", self.group_by.join(", ")) };
-        format!("{} {}{each}", ["first", "last", "random", "top"][self.take as usize], self.rows)
+        match self.by.first().filter(|_| self.take == Take::Top) {
+            Some(OrderBy { column, descending }) => {
+                format!("{} {} by {column}{each}", if *descending { "largest" } else { "smallest" }, self.rows)
+            }
+            None => format!("{} {}{each}", ["first", "last", "random", "top"][self.take as usize], self.rows),
+        }
     }
 
     fn why_rows_leave_by(&self, port: Option<&str>) -> Option<String> {

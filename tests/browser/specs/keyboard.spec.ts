@@ -73,6 +73,10 @@ test("a new node has the focus, however it was added", async ({ page, editor }) 
   await expect(editor.node("sort_2")).toBeFocused();
   await editor.add("Sample");
   await expect(editor.node("sample")).toBeFocused();
+  await page
+    .getByRole("option", { name: "Pivot", exact: true })
+    .dragTo(editor.canvas, { targetPosition: { x: 90, y: 50 } });
+  await expect(editor.node("pivot")).toBeFocused();
 
   await editor.untilStill();
   await editor.select("sales", "once");

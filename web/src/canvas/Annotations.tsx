@@ -2,7 +2,7 @@ import type { NodeProps } from "@xyflow/react";
 import { GripHorizontal, Ungroup } from "lucide-react";
 import { memo, useEffect, useRef, useState } from "react";
 import { addsToSelection } from "../editor/selection";
-import { withGroups, withNotes } from "../graph/annotations";
+import { noteLines, withGroups, withNotes } from "../graph/annotations";
 import { edit } from "../graph/store";
 import { IconButton } from "../ui/IconButton";
 import type { GroupNode, NoteNode } from "./elements";
@@ -41,6 +41,8 @@ export const NoteCard = memo(function NoteCard({ id, selected, data: { index, te
         className="nodrag nowheel nokey"
         aria-label="Note"
         placeholder="Write a note"
+        // For a browser that cannot size a field to its content, as older Firefox cannot.
+        rows={noteLines(typed.value)}
         onMouseDown={(event) => {
           // Adding a note to the selection must leave the keys with the canvas, ready to copy or delete.
           if (addsToSelection(event) && document.activeElement !== field.current) event.preventDefault();

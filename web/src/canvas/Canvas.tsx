@@ -5,7 +5,7 @@ import { Background, type OnDelete, ReactFlow, SelectionMode, useReactFlow } fro
 import { Upload } from "lucide-react";
 import { type DragEvent, useState } from "react";
 import { useAnalysis } from "../editor/analysis";
-import { itemAt } from "../editor/focus";
+import { focusCanvas, itemAt } from "../editor/focus";
 import { addsToSelection, selectedItems, selectNodes } from "../editor/selection";
 import { FIT } from "../editor/useCommands";
 import { chooseFiles } from "../files/chooseFiles";
@@ -86,6 +86,8 @@ export function Canvas() {
   const onDrop = (event: DragEvent) => {
     const [info, wire] = [infoOf(event.dataTransfer.getData(NODE_DRAG_TYPE)), take()];
     if (!info) return;
+    // The drag left the focus in the palette, where Enter would add a second node.
+    focusCanvas();
     if (wire && info.inputs.length > 0 && info.outputs.length > 0) addOnWires({ info }, [wire]);
     else addNode(info, pointOf(event));
   };

@@ -19,11 +19,20 @@ export function withNotes(workflow: Workflow, change: (notes: Note[]) => Note[])
   return withKey(workflow, "notes", unlessEmpty(change(workflow.notes ?? [])));
 }
 
-/** The room that a note takes. Its height is a guess, since only the browser knows where its lines break. */
+/** A guess at how many lines a note's text takes, since only the browser knows where they break. */
+export function noteLines(text: string): number {
+  return text
+    .split("\n")
+    .reduce((sum, line) => sum + (Math.ceil(line.length / NOTE_TEXT.lineLength) || 1), 0);
+}
+
 function noteBox({ text, position }: Note): Box {
-  const { lineHeight, lineLength, leastHeight, margins } = NOTE_TEXT;
-  const lines = text.split("\n").reduce((sum, line) => sum + (Math.ceil(line.length / lineLength) || 1), 0);
-  return { ...position, width: NOTE_WIDTH, height: Math.max(leastHeight, margins + lines * lineHeight) };
+  const { lineHeight, leastHeight, margins } = NOTE_TEXT;
+  return {
+    ...position,
+    width: NOTE_WIDTH,
+    height: Math.max(leastHeight, margins + noteLines(text) * lineHeight),
+  };
 }
 
 export function noteBoxes({ notes = [] }: Workflow): Map<string, Box> {

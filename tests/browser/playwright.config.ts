@@ -1,15 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
-
-/** Undefined leaves Playwright to use its own download. */
-function findChromium(): string | undefined {
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  return process.env.CHROMIUM || candidates.find((path) => existsSync(path));
-}
+import { CHROMIUM } from "./support/browsers";
 
 export default defineConfig({
   testDir: "specs",
@@ -23,6 +13,6 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     actionTimeout: 15_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: findChromium() },
+    launchOptions: { executablePath: CHROMIUM },
   },
 });

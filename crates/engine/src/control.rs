@@ -4,10 +4,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytesize::ByteSize;
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 use rowloom_plan::{Notice, Result};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::NodeCounts;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Progress {
@@ -29,9 +32,17 @@ pub enum Event {
     Committing,
 }
 
+/// What a failed run has to tell besides its faults.
+#[derive(Default)]
+pub(crate) struct Aftermath {
+    pub nodes: IndexMap<String, NodeCounts>,
+    pub was_committing: bool,
+}
+
 pub struct Control {
     /// The work was asked for in passing, so a join may not grow without bound.
     pub(crate) is_preview: bool,
+    pub(crate) aftermath: Mutex<Aftermath>,
     cancelled: AtomicBool,
     progress: Mutex<Progress>,
     /// The node that most recently began to hold rows or keys in memory.
@@ -44,6 +55,7 @@ impl Control {
     pub fn new(memory_budget: Option<ByteSize>, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
         Self {
             is_preview: false,
+            aftermath: Mutex::default(),
             cancelled: AtomicBool::new(false),
             progress: Mutex::default(),
             holder: Mutex::default(),
@@ -108,6 +120,7 @@ impl Control {
     }
 
     pub(crate) fn announce(&self, event: Event) {
+        self.aftermath.lock().was_committing |= matches!(event, Event::Committing);
         (self.listener)(event);
     }
 }

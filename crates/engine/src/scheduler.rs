@@ -12,9 +12,10 @@ use rowloom_plan::{Hash, Notice, Result, counted};
 use rowloom_workflow::Graph;
 
 use crate::cluster::Cluster;
+use crate::history::interrupted;
 use crate::session::{Reading, Session, no_glance};
 use crate::tasks::{self, Rows, Work};
-use crate::{Answer, Cache, Control, Failure, Haste, Job, Outcome, PortName, Preview, Task};
+use crate::{Answer, Cache, Control, Failure, Haste, Job, Outcome, PortName, Preview, Report, Task};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 const PULLS_AT_ONCE: usize = 4;
@@ -29,6 +30,24 @@ impl Engine {
         Self { cache: Arc::new(cache) }
     }
 
+    /// As [`Self::perform`], except that a run which fails still answers with a report of what it found.
+    pub async fn perform_and_report(&self, job: &Job, control: &Arc<Control>) -> Outcome<Answer> {
+        let outcome = self.perform(job, control).await;
+        let aftermath = std::mem::take(&mut *control.aftermath.lock());
+        match outcome {
+            Err(mut failure) if matches!(job.task, Task::Run | Task::Round(_)) => {
+                // Files are put back after a fault, but a server may have committed.
+                let is_undone = |notice: &Notice| ["file.", "output."].iter().any(|kind| notice.code.starts_with(kind));
+                if aftermath.was_committing && !failure.notices.iter().filter(|notice| notice.is_error()).all(is_undone)
+                {
+                    failure.notices.push(*interrupted("It failed while its outputs were taking their places."));
+                }
+                Ok(Answer::Report(Report { nodes: aftermath.nodes, ..failure.into() }))
+            }
+            outcome => outcome,
+        }
+    }
+
     pub async fn perform(&self, job: &Job, control: &Arc<Control>) -> Outcome<Answer> {
         let (node, reading) = match &job.task {
             Task::Preview { port, .. } | Task::Ask(port, _) => (Some(port.node.as_str()), Reading::ToTheEnd),
@@ -36,6 +55,14 @@ impl Engine {
             _ => (None, Reading::ToTheEnd),
         };
         let (task, workflow) = (job.task.clone(), Arc::new(job.workflow.clone()));
+        let told = control.clone();
+        let ran = move |work: &Work, outcome: Outcome<Report>| {
+            if outcome.is_err() && told.checkpoint().is_ok() {
+                let nodes = tasks::survey(work);
+                told.aftermath.lock().nodes = nodes;
+            }
+            outcome.map(Answer::Report)
+        };
         let finish = move |work: &mut Work| match &task {
             Task::Check => Ok(Answer::Checked(tasks::check(work))),
             Task::Count => tasks::count(work).map(Answer::Report),
@@ -44,8 +71,8 @@ impl Engine {
             }
             Task::Ask(port, question) => tasks::answer(work, port, question),
             Task::Follow(edit) => tasks::follow(work, &workflow, edit),
-            Task::Run => tasks::run(work).map(Answer::Report),
-            Task::Round(files) => tasks::round(work, *files).map(Answer::Report),
+            Task::Run => ran(work, tasks::run(work)),
+            Task::Round(files) => ran(work, tasks::round(work, *files)),
             Task::Fetch => tasks::fetched(work).map(Answer::Fetched),
         };
         if let Task::Preview { view, offset: 0, haste: Some(Haste::Provisional), .. } = &job.task

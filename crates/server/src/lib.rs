@@ -4,10 +4,12 @@ mod access;
 mod assets;
 mod refusal;
 mod routes;
+mod runs;
 mod schedules;
+mod standing;
 mod state;
-mod supervisor;
 mod token;
+mod watches;
 mod workflow_schema;
 
 use std::net::SocketAddr;
@@ -110,12 +112,26 @@ impl Server {
         let listener = axum::serve::ListenerExt::tap_io(self.listener, |stream| _ = stream.set_nodelay(true));
         let outcome = tokio::select! {
             outcome = axum::serve(listener, router) => outcome.map_err(Notice::internal),
-            () = schedules::keep_time(self.app.clone()) => Ok(()),
+            () = keep_time(self.app.clone()) => Ok(()),
             () = stop => Ok(()),
         };
-        self.app.stopping.send_replace(true);
-        drop(self.app.working.write().await);
+        self.app.runs.close().await;
         outcome
+    }
+}
+
+/// Carries out the standing orders. The wall clock is read again and again, because a computer that sleeps would
+/// stretch one long wait.
+async fn keep_time(app: Arc<App>) {
+    loop {
+        let app = app.clone();
+        let look = move || {
+            schedules::start_due(&app);
+            let _saving = app.saving.lock();
+            watches::follow_orders(&app);
+        };
+        _ = tokio::task::spawn_blocking(look).await;
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     }
 }
 

@@ -10,7 +10,9 @@ use rowloom_engine::{Answer, Job, Outcome, Task};
 use rowloom_plan::{Fetch, Notice, Result};
 use rowloom_workflow::Workflow;
 
-use crate::routes::{Exports, Runs, Watches};
+use crate::routes::Exports;
+use crate::runs::Runs;
+use crate::watches::Watches;
 
 pub struct App {
     pub scope: Scope,
@@ -18,13 +20,10 @@ pub struct App {
     /// The names that it answers to, besides addresses and `localhost`.
     pub hosts: Vec<String>,
     pub program: PathBuf,
-    /// Set when the server is to end. It then waits for those who share `working`.
-    pub stopping: tokio::sync::watch::Sender<bool>,
-    pub working: tokio::sync::RwLock<()>,
     pub runs: Runs,
     pub exports: Exports,
     pub watches: Watches,
-    /// Held while a file or a schedule is compared and replaced.
+    /// Held while a file or a standing order is compared and replaced, or a workflow's path must stay as it is.
     pub saving: Mutex<()>,
     /// The long-lived worker for previews. Each run has its own, so a preview never waits behind one.
     previewer: Mutex<Option<Arc<Worker>>>,
@@ -39,8 +38,6 @@ impl App {
             token,
             hosts,
             program,
-            stopping: Default::default(),
-            working: Default::default(),
             runs: Runs::default(),
             exports: Exports::default(),
             watches: Watches::default(),

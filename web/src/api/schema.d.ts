@@ -438,9 +438,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Lists the runs that are under way or waiting, however they were started. */
+        get: operations["list_runs"];
         put?: never;
-        /** Starts a run, which writes every output or none. */
+        /** Starts a run, which writes every output or none. Runs of one workflow take turns. */
         post: operations["start_run"];
         delete?: never;
         options?: never;
@@ -579,8 +580,45 @@ export interface paths {
         /** Saves a workflow, finished or not. Replacing one needs the ETag that it was opened with. */
         put: operations["save_workflow"];
         post?: never;
-        /** Moves a workflow to the bin, a hidden folder of the workspace. */
+        /**
+         * Moves a workflow to the bin, a hidden folder of the workspace. Its runs are stopped, and its schedule and its
+         *     watch rest until it is restored.
+         */
         delete: operations["delete_workflow"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{name}/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Says what one workflow is doing. It answers at once, and is cheap enough to ask often. */
+        get: operations["activity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{name}/adopt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Gives a saved workflow the runs that it had before it was first saved, even those still under way. */
+        post: operations["adopt_runs"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -595,7 +633,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Renames a workflow's file, and ends any watching of it. */
+        /** Renames a workflow's file. Its runs, its schedule and its watch follow it. */
         post: operations["rename_workflow"];
         delete?: never;
         options?: never;
@@ -612,6 +650,40 @@ export interface paths {
         };
         /** Lists a workflow's latest runs, wherever they were started, the latest first. */
         get: operations["past_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{name}/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Gives one past run, without its changes. */
+        get: operations["past_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{name}/runs/{id}/outputs/{node}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Downloads what a node wrote in a run, for as long as that is still there. A folder comes as a zip file. */
+        get: operations["download_output"];
         put?: never;
         post?: never;
         delete?: never;
@@ -647,7 +719,10 @@ export interface paths {
         };
         /** Says whether a workflow is being watched, and how its latest round ended. */
         get: operations["watch_state"];
-        /** Runs the saved workflow now, and again whenever it or its inputs change. */
+        /**
+         * Runs the saved workflow now, and again whenever it or its inputs change. For one that is being watched, it only
+         *     sets the interval.
+         */
         put: operations["start_watch"];
         post?: never;
         /** Stops watching. A round that is under way is stopped too. */
@@ -707,6 +782,18 @@ export interface components {
             condition: string;
             /** @enum {string} */
             kind: "show";
+        };
+        Activity: {
+            /** @description The run under way, and then those that wait for it. */
+            runs: components["schemas"]["LiveRun"][];
+            /** @description The run that ended last. */
+            latest?: components["schemas"]["RunSummary"];
+            /** @description Absent unless it is being watched. */
+            watch?: components["schemas"]["WatchStatus"];
+        };
+        Adoption: {
+            /** @description The name that it had until it was saved: `unsaved:` and a UUID. */
+            from: string;
         };
         /** @description in = out + aside − added. */
         Balance: {
@@ -856,6 +943,11 @@ export interface components {
             from: string;
             to: string;
         };
+        /**
+         * @description Only a finished run has written, and only an interrupted one may have.
+         * @enum {string}
+         */
+        Ending: "finished" | "failed" | "stopped" | "missed" | "interrupted";
         Example: {
             name: string;
             title: string;
@@ -935,6 +1027,8 @@ export interface components {
         Health: {
             version: string;
         };
+        /** @enum {string} */
+        IfRunning: "wait" | "refuse";
         InspectRequest: {
             workflow: components["schemas"]["Workflow"];
             /** @description `missing` if not given. */
@@ -953,6 +1047,24 @@ export interface components {
         };
         /** @enum {string} */
         Level: "info" | "warning" | "error";
+        /** @description A run that has not ended. */
+        LiveRun: {
+            /** Format: uuid */
+            id: string;
+            /** @description Its workflow's file name, without `.json`. Absent if that has no file. */
+            name?: string;
+            /** @description What its starter called it. */
+            title?: string;
+            trigger: components["schemas"]["Trigger"];
+            /** @description Absent while it waits for another run of its workflow. */
+            progress?: components["schemas"]["Progress"];
+            /**
+             * Format: int64
+             * @description How long it has been running, or waiting.
+             */
+            seconds: number;
+            stopping: boolean;
+        };
         Missing: {
             left_at: components["schemas"]["Departure"][];
             /** @description Where rows left that may or may not meet the condition, since it cannot be asked there. Each reason says why not. */
@@ -1000,6 +1112,11 @@ export interface components {
             schema: {
                 [key: string]: unknown;
             };
+        };
+        NodeName: {
+            id: string;
+            type: string;
+            label?: string;
         };
         /** @description Text on the canvas. It changes no data. */
         Note: {
@@ -1094,19 +1211,15 @@ export interface components {
             /** Format: int64 */
             rows: number;
         };
-        PastRun: {
-            /** Format: int32 */
-            version: number;
-            started: string;
-            /** Format: double */
-            seconds: number;
-            trigger: components["schemas"]["Trigger"];
-            parameters: {
-                [key: string]: string;
-            };
-            report: components["schemas"]["Report"];
-            /** @description Since the finished run before it. They are worked out when runs are listed. */
+        PastRun: components["schemas"]["RunRecord"] & {
+            id: string;
+            ending: components["schemas"]["Ending"];
+            /** @description Since the finished run before it. */
             changes?: components["schemas"]["Change"][];
+            /** @description Whether each file that it wrote is still as it left it, by path. One of which that is unknown is left out. */
+            intact: {
+                [key: string]: boolean;
+            };
         };
         /** @description A port of a workflow. Nothing is fetched through a connection to answer about it. */
         Place: {
@@ -1214,10 +1327,41 @@ export interface components {
             /** @enum {string} */
             type: "finished";
         };
+        /** @description A run as it is stored. */
+        RunRecord: {
+            /** Format: int32 */
+            version: number;
+            started: string;
+            /** Format: double */
+            seconds: number;
+            trigger: components["schemas"]["Trigger"];
+            parameters: {
+                [key: string]: string;
+            };
+            report: components["schemas"]["Report"];
+            /** @description The nodes, as they were then named. */
+            names?: components["schemas"]["NodeName"][];
+            /** @description What each file that it wrote was like when it ended, by path. */
+            stamps?: {
+                [key: string]: string;
+            };
+        };
         RunRequest: {
             workflow: components["schemas"]["Workflow"];
-            /** @description The workflow in whose history the run goes. */
+            /**
+             * @description The workflow whose run it is: its file's name, or for one with no file, `unsaved:` and a UUID. Without it, the
+             *     run goes in no history, and takes turns with runs of the very same document.
+             */
             name?: string;
+            /** @description What to list the run as, if its workflow has no file. */
+            title?: string;
+            /** @description What to do if a run of the workflow is under way. It waits, unless told otherwise. */
+            if_running?: components["schemas"]["IfRunning"];
+        };
+        RunSummary: {
+            id: string;
+            ending: components["schemas"]["Ending"];
+            trigger: components["schemas"]["Trigger"];
         };
         ScheduleState: components["schemas"]["Timing"] & {
             /** @description The timing in words. */
@@ -1317,7 +1461,15 @@ export interface components {
              */
             every?: number;
         };
-        WatchState: {
+        WatchState: components["schemas"]["WatchStatus"] & {
+            /**
+             * Format: int64
+             * @description How many have finished since this server began to watch.
+             */
+            rounds: number;
+            latest?: components["schemas"]["Round"] | null;
+        };
+        WatchStatus: {
             watching: boolean;
             /**
              * Format: int32
@@ -1326,12 +1478,8 @@ export interface components {
             every?: number | null;
             /** @description A file that is still being written. */
             waiting_for?: string | null;
-            /**
-             * Format: int64
-             * @description How many have finished.
-             */
-            rounds: number;
-            latest?: components["schemas"]["Round"] | null;
+            /** @description Why the latest round left the outputs behind the inputs. */
+            fault?: string | null;
         };
         Workflow: {
             /** @description For editors, which complete a file by the schema that it names. */
@@ -1357,10 +1505,17 @@ export interface components {
             name: string;
             /** @description The name inside the file. */
             title?: string;
-            modified: string;
+            /** @description Absent while the file is away. It is then listed for the sake of its schedule or its watch. */
+            modified?: string;
             nodes: number;
+            /** @description Why it cannot be opened. */
+            fault?: string;
             watching: boolean;
+            /** @description Why the latest round left the outputs behind the inputs. */
+            watch_fault?: string;
             schedule?: components["schemas"]["ScheduleState"];
+            /** @description The run that ended last. */
+            latest?: components["schemas"]["RunSummary"];
         };
         WorkflowNode: {
             id: string;
@@ -2218,6 +2373,26 @@ export interface operations {
             };
         };
     };
+    list_runs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The runs, in the order that they came. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LiveRun"][];
+                };
+            };
+        };
+    };
     start_run: {
         parameters: {
             query?: never;
@@ -2231,7 +2406,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description It has started. Its events say how it ends. */
+            /** @description It has started, or waits for its turn. Its events say how it ends. */
             202: {
                 headers: {
                     [name: string]: unknown;
@@ -2240,7 +2415,7 @@ export interface operations {
                     "application/json": components["schemas"]["StartedRun"];
                 };
             };
-            /** @description The document cannot be read. */
+            /** @description The document cannot be read, or it was not to wait (409). */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -2574,6 +2749,61 @@ export interface operations {
             };
         };
     };
+    activity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its runs and its watch. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Activity"];
+                };
+            };
+        };
+    };
+    adopt_runs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Adoption"];
+            };
+        };
+        responses: {
+            /** @description They are now its runs. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A name is wrong. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     rename_workflow: {
         parameters: {
             query?: never;
@@ -2618,13 +2848,78 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The runs. */
+            /** @description The runs that have ended. */
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["PastRun"][];
+                };
+            };
+        };
+    };
+    past_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The run. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PastRun"];
+                };
+            };
+            /** @description There is no such run. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    download_output: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: string;
+                node: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file's bytes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description There is no such run, or the output has changed since (410). */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
                 };
             };
         };

@@ -31,9 +31,11 @@ pub async fn run(Run { check: arguments, report: page }: Run) -> Result<(), Exit
         let file = Staged::new(Scope::anywhere(Path::new("."))?.resolve(&page)?, &name, false)?;
         (task, audit) = (Task::Round(inputs.data()), Some((name, file, workflow, graph, fingerprints)));
     }
+    let begin = |workflow| History::of(&arguments.file).begin(Trigger::Command, Some(workflow));
+    let recording = opened.as_ref().map(|(workflow, scope)| (begin(workflow), scope));
     let report = perform(setup, task).await?;
-    if let Some((workflow, _)) = &opened {
-        History::of(&arguments.file).record(Trigger::Command, start.elapsed(), &workflow.parameters, &report);
+    if let Some((recording, scope)) = recording {
+        recording.finish(&report, scope);
     }
     if let Some((name, file, workflow, graph, fingerprints)) = audit {
         let html = crate::report::page(&arguments.file.to_string_lossy(), workflow, &graph, &fingerprints, &report);
@@ -73,7 +75,9 @@ fn open(Check { file, work, .. }: &Check) -> Result<Setup, Exit> {
 /// Only a wrong call is an error. Any other fault is in the report.
 pub(super) async fn perform(setup: Result<Setup, Exit>, task: Task) -> Result<Report, Exit> {
     match setup {
-        Ok(setup) => Ok(setup.supervise(setup.engine.perform(&setup.job(task), &setup.control)).await.into()),
+        Ok(setup) => {
+            Ok(setup.supervise(setup.engine.perform_and_report(&setup.job(task), &setup.control)).await.into())
+        }
         Err(Exit::Failed(failure)) => Ok(failure.into()),
         Err(wrong_call) => Err(wrong_call),
     }

@@ -1,7 +1,9 @@
-use std::sync::Mutex;
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
 
-use rowloom_engine::watch::{USUAL_SETTLE, Watch, WatchEvent};
-use rowloom_engine::{Job, Status};
+use rowloom_engine::history::{Ending, History, Trigger};
+use rowloom_engine::watch::{Rounds, USUAL_SETTLE, Watch};
+use rowloom_engine::{Job, Report};
 use rowloom_workflow::Workflow;
 
 use super::run::summarise;
@@ -18,38 +20,54 @@ pub async fn watch(WatchFile { file, every, settle, work }: WatchFile) -> Result
     watch.workflow()?;
     say(&format!("Watching {}. Press Ctrl-C to stop.", harmless(&watch.file.to_string_lossy())));
 
-    let awaited = Mutex::new(None);
-    let tell = |event| {
-        let mut awaited = awaited.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let now = chrono::Local::now().format("%H:%M:%S");
-        match event {
-            WatchEvent::Waiting(name) if awaited.as_ref() == Some(&name) => {}
-            WatchEvent::Waiting(name) => {
-                say(&format!("{now} Waiting for {}, which is still being written.", harmless(awaited.insert(name))))
-            }
-            WatchEvent::Finished(report, _) if report.status == Status::Cancelled => {}
-            WatchEvent::Finished(report, time) => {
-                *awaited = None;
-                let is_ok = report.status == Status::Ok;
-                say(&format!(
-                    "{now} {}",
-                    if is_ok { "Ran." } else { "Failed. The outputs are as they were, and watching goes on." }
-                ));
-                print_notices(&report.notices);
-                is_ok.then(|| summarise(&report, time));
-            }
-        }
-    };
     let (setup, busy) = (&setup, &tokio::sync::Mutex::new(()));
     let perform = |job| async move {
         let job = Job { placement: setup.placement.clone(), ..job };
-        let _busy = busy.lock().await;
-        setup.supervise(setup.engine.perform(&job, &setup.control)).await
+        setup.supervise(setup.engine.perform_and_report(&job, &setup.control)).await
+    };
+    let watching = async {
+        let (history, mut rounds) = (History::of(&watch.file), Rounds::new(watch));
+        loop {
+            let awaited = RefCell::new(None);
+            let waiting_for = |name: String| {
+                if awaited.replace(Some(name.clone())).as_ref() != Some(&name) {
+                    say_now(&format!("Waiting for {}, which is still being written.", harmless(&name)));
+                }
+            };
+            let round = rounds.next(waiting_for).await;
+            let _busy = busy.lock().await;
+            let (start, recording) = (Instant::now(), history.begin(Trigger::Watch, round.workflow.as_ref().ok()));
+            match rounds.play(round, perform).await {
+                Some(report) => {
+                    recording.finish(&report, &setup.scope);
+                    tell(&report, start.elapsed());
+                }
+                None => recording.discard(),
+            }
+        }
     };
     // A round that is under way first clears up after itself.
     let stopped = async {
         interrupted().await;
         drop(busy.lock().await);
     };
-    tokio::select! { () = watch.run(perform, tell) => Ok(()), () = stopped => Ok(()) }
+    tokio::select! { never = watching => never, () = stopped => Ok(()) }
+}
+
+fn say_now(words: &str) {
+    say(&format!("{} {words}", chrono::Local::now().format("%H:%M:%S")));
+}
+
+fn tell(report: &Report, time: Duration) {
+    let ending = Ending::of(report);
+    say_now(match ending {
+        Ending::Stopped => return,
+        Ending::Finished => "Ran.",
+        Ending::Interrupted => "Failed. Watching goes on.",
+        Ending::Failed | Ending::Missed => "Failed. The outputs are as they were, and watching goes on.",
+    });
+    print_notices(&report.notices);
+    if ending == Ending::Finished {
+        summarise(report, time);
+    }
 }

@@ -16,12 +16,15 @@ mod frozen_records;
 mod fuzz;
 mod generated;
 mod haste;
+mod history;
 mod large;
 mod limits;
 mod mock_ads;
 mod model;
 mod pai;
 mod renames;
+#[cfg(unix)]
+mod runs;
 mod schedules;
 mod scratch_database;
 mod server;

@@ -44,10 +44,29 @@ fn a_schedule_outlives_a_restart_and_a_rename_and_counts_what_it_missed_or_faile
     let runs = server.get("/api/workflows/job/runs").body;
     assert!(["schedule.missed", "source.open_quote", "\"ok\""].iter().all(|part| runs.contains(part)), "{runs}");
 
-    // Neither a new file under the old name, nor one that comes back from the bin, is switched on.
+    // A new file under the old name is not switched on, and one that comes back from the bin is.
     let binned = server.ask("DELETE", "/api/workflows/job", &[], "").json();
+    assert_eq!(server.get("/api/workflows").json().as_array().unwrap().len(), 1);
     server.post(&format!("/api/bin/{}/restore", binned["id"].as_str().unwrap()), &json!({}));
-    assert_eq!([state(&server, "flow"), state(&server, "job")], [Json::Null, Json::Null]);
+    assert_eq!([state(&server, "flow"), state(&server, "job")["zone"].take()], [Json::Null, json!("Asia/Tokyo")]);
+}
+
+#[test]
+fn a_schedule_outlives_its_file_being_away() {
+    let mut desk = Desk::new();
+    desk.write("a.csv", "n\n1\n");
+    desk.node("save", "output", &["a"], json!({"path": "b.csv"}));
+    let server = Served::start(&desk);
+    schedule(&server, "flow", "* * * * * *", "UTC");
+    std::fs::rename(desk.path("flow.json"), desk.path("flow.away")).unwrap();
+    eventually("it has missed a run", || {
+        state(&server, "flow")["troubles"]["latest"].as_str().is_some_and(|latest| latest.contains("was not there"))
+    });
+    assert!(server.get("/api/workflows").json()[0]["fault"].is_string());
+    assert_eq!(server.get("/api/workflows/flow/runs").json()[0]["ending"], "missed");
+    desk.write("a.csv", "n\n2\n");
+    std::fs::rename(desk.path("flow.away"), desk.path("flow.json")).unwrap();
+    eventually("it has run again", || desk.read("b.csv") == "n\n2\n");
 }
 
 #[test]

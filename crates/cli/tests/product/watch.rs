@@ -148,6 +148,50 @@ fn a_server_watches_a_saved_workflow_until_told_to_stop() {
 }
 
 #[test]
+fn a_watch_outlives_a_rename_a_restart_and_the_bin_and_keeps_its_fault() {
+    let desk = copying("in/a.csv");
+    let follows = |number: u32| {
+        let content = format!("id,n\n1,{number}\n");
+        desk.write("in/a.csv", &content);
+        eventually(&content, || desk.read("o.csv") == content);
+    };
+    let served = Served::start(&desk);
+    served.ask("PUT", "/api/workflows/flow/watch", &[], r#"{"every": 60}"#);
+    served.post("/api/workflows/flow/rename", &json!({"name": "job"}));
+    follows(2);
+    drop(served);
+
+    let served = Served::start(&desk);
+    let state = |name: &str| served.get(&format!("/api/workflows/{name}/watch")).json();
+    follows(3);
+    assert_eq!((&state("job")["every"], &state("flow")["watching"]), (&json!(60), &json!(false)));
+    let binned = served.ask("DELETE", "/api/workflows/job", &[], "").json();
+    assert_eq!(state("job")["watching"], false);
+    served.post(&format!("/api/bin/{}/restore", binned["id"].as_str().unwrap()), &json!({}));
+    follows(4);
+
+    desk.write("in/a.csv", "id,n\n1,\"5\n");
+    eventually("the fault", || state("job")["fault"].as_str().is_some_and(|fault| fault.contains("never closed")));
+    follows(6);
+    eventually("the fault to go", || state("job")["fault"].is_null());
+}
+
+#[test]
+fn of_two_servers_one_watches_and_the_other_takes_over() {
+    let desk = copying("in/a.csv");
+    let (first, second) = (Served::start(&desk), Served::start(&desk));
+    first.ask("PUT", "/api/workflows/flow/watch", &[], "{}");
+    let rounds = |served: &Served| served.get("/api/workflows/flow/watch").json()["rounds"].as_u64().unwrap();
+    eventually("the first round", || rounds(&first) + rounds(&second) > 0);
+    let (watcher, other) = if rounds(&first) > 0 { (first, second) } else { (second, first) };
+    desk.write("in/a.csv", "id,n\n1,2\n");
+    eventually("the second round", || rounds(&watcher) > 1);
+    assert_eq!(rounds(&other), 0);
+    drop(watcher);
+    eventually("the other to take over", || rounds(&other) > 0);
+}
+
+#[test]
 fn a_server_deletes_expired_outputs() {
     let mut desk = copying("in");
     desk.node("o", "output", &["a"], json!({"path": "old.csv", "lifecycle_days": 1}));

@@ -1,45 +1,26 @@
-//! Past runs of each saved workflow, kept among Rowloom's own files: one JSON file for each run.
+//! Past runs of each workflow, kept among Rowloom's own files: one JSON file for each run.
 
 mod changes;
+mod record;
+mod recording;
 
-use std::fs;
-use std::io::{self, Write};
+use std::collections::HashMap;
+use std::fs::{self, File, TryLockError};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use chrono::{SecondsFormat, Utc};
-use indexmap::IndexMap;
-use rowloom_connectors::files::create_private_folder;
+use rowloom_connectors::files::{Scope, create_private_folder};
 use rowloom_plan::Hash;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use crate::{Report, Status, state_folder};
+pub use record::{Ending, MISSED, PastRun, RunSummary, Trigger, interrupted};
+pub use recording::Recording;
+
+use self::record::output_stamp;
+use crate::{Status, state_folder};
 
 const KEPT: usize = 200;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Trigger {
-    Canvas,
-    Command,
-    Watch,
-    Schedule,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct PastRun {
-    pub version: u32,
-    pub started: String,
-    pub seconds: f64,
-    pub trigger: Trigger,
-    pub parameters: IndexMap<String, String>,
-    pub report: Report,
-    /// Since the finished run before it. They are worked out when runs are listed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub changes: Vec<changes::Change>,
-}
-
+#[derive(Clone)]
 pub struct History(Option<PathBuf>);
 
 impl History {
@@ -61,47 +42,59 @@ impl History {
         files
     }
 
-    /// The latest first.
-    pub fn runs(&self, most: usize) -> Vec<PastRun> {
-        let read = |file| serde_json::from_slice(&fs::read(file).ok()?).ok();
-        let mut runs: Vec<PastRun> = self.files().into_iter().rev().filter_map(read).take(most + 1).collect();
-        for place in 0..runs.len() {
-            let before = runs[place + 1..].iter().find(|run| run.report.status == Status::Ok);
-            runs[place].changes =
-                before.map(|before| changes::between(&before.report, &runs[place].report)).unwrap_or_default();
+    /// The runs that have ended, the latest first.
+    pub fn runs(&self) -> impl Iterator<Item = PastRun> + use<> {
+        self.files().into_iter().rev().filter_map(|file| read(&file))
+    }
+
+    /// The latest runs, each compared with the one before it, and its outputs with the files as they are now.
+    pub fn compared(&self, most: usize, scope: &Scope) -> Vec<PastRun> {
+        let mut earlier = self.runs();
+        let mut runs = Vec::from_iter(earlier.by_ref().take(most));
+        let is_ok = |run: &PastRun| run.record.report.status == Status::Ok;
+        runs.extend(earlier.find(is_ok));
+        let mut stamps = HashMap::new();
+        for place in 0..runs.len().min(most) {
+            let before = runs[place + 1..].iter().find(|run| is_ok(run));
+            let changes = before.map(|before| changes::between(&before.record.report, &runs[place].record.report));
+            runs[place].changes = changes.unwrap_or_default();
+            runs[place].check_outputs_by(|path| {
+                stamps.entry(path.to_owned()).or_insert_with(|| output_stamp(scope, path)).clone()
+            });
         }
         runs.truncate(most);
         runs
     }
 
-    /// A run is no less done for not being recorded, so a failure here is let pass.
-    pub fn record(&self, trigger: Trigger, took: Duration, parameters: &IndexMap<String, String>, report: &Report) {
-        let Some(folder) = &self.0 else { return };
-        let started = Utc::now() - took;
-        let run = PastRun {
-            version: 1,
-            started: started.to_rfc3339_opts(SecondsFormat::Millis, true),
-            seconds: took.as_secs_f64(),
-            trigger,
-            parameters: parameters.clone(),
-            report: report.clone(),
-            changes: Vec::new(),
-        };
-        let write = || -> io::Result<()> {
-            create_private_folder(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec(&run)?)?;
-            Ok(file.persist(folder.join(format!("{}.json", started.format("%Y%m%d-%H%M%S-%9f")))).map(drop)?)
-        };
-        _ = write();
-        self.files().iter().rev().skip(KEPT).for_each(|file| _ = fs::remove_file(file));
-    }
-
-    /// For a workflow whose file has been renamed.
+    /// For a workflow whose file has been renamed. Runs of an earlier file of that name are forgotten.
     pub fn move_to(&self, other: &Self) {
-        if let Some((from, to)) = self.0.as_ref().zip(other.0.as_ref()).filter(|(from, to)| from != to) {
-            _ = fs::remove_dir_all(to);
-            _ = fs::rename(from, to);
+        if self.0 != other.0 {
+            _ = other.0.as_ref().map(fs::remove_dir_all);
+            self.add_to(other);
         }
     }
+
+    /// Moves every run, even one that is under way.
+    pub fn add_to(&self, other: &Self) {
+        let Some((from, to)) = self.0.as_ref().zip(other.0.as_ref()).filter(|(from, to)| from != to) else { return };
+        for file in self.files() {
+            _ = create_private_folder(to)
+                .and_then(|()| fs::rename(&file, to.join(file.file_name().unwrap_or_default())));
+        }
+        _ = fs::remove_dir(from);
+    }
+
+    fn trim(&self) {
+        self.files().iter().rev().skip(KEPT).for_each(|file| _ = fs::remove_file(file));
+    }
+}
+
+/// Gives nothing for a run that is still under way.
+fn read(path: &Path) -> Option<PastRun> {
+    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+    if matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+        return None;
+    }
+    file.read_to_end(&mut bytes).ok()?;
+    Some(PastRun::new(path.file_stem()?.to_str()?.to_owned(), serde_json::from_slice(&bytes).ok()?))
 }

@@ -1,6 +1,7 @@
 //! What each kind of job does once its workflow is planned.
 
 mod chart;
+mod ends;
 mod export;
 mod keys;
 mod ledger;
@@ -19,6 +20,7 @@ use rowloom_plan::{Column, Hash, Notice, OpId, Result};
 use rowloom_workflow::{Compiled, Edit, Graph, Workflow, compile};
 
 pub use chart::{Chart, ChartSpec};
+pub use ends::survey;
 pub use keys::KeySuggestion;
 pub use ledger::{Balance, Figure, NodeCounts};
 pub use preview::preview;

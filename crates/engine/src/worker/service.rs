@@ -26,9 +26,9 @@ pub async fn serve() {
                 control.is_preview = !matches!(job.task, Task::Run | Task::Round(_));
                 let (engine, control) = (engine.clone(), Arc::new(control));
                 controls.insert(id, Arc::downgrade(&control));
-                jobs.spawn(
-                    async move { send(id, &Reply::Done(async { engine?.perform(&job, &control).await }.await)) },
-                );
+                jobs.spawn(async move {
+                    send(id, &Reply::Done(async { engine?.perform_and_report(&job, &control).await }.await))
+                });
             }
             Ok(Request::Cancel(id)) => {
                 controls.get(&id).and_then(Weak::upgrade).iter().for_each(|control| control.cancel())

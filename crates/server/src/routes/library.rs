@@ -1,4 +1,4 @@
-//! Looking after a workspace's workflows: renaming, the bin, examples and past runs.
+//! Looking after a workspace's workflows: renaming, the bin and examples.
 
 use std::sync::Arc;
 
@@ -7,23 +7,25 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use rowloom_connectors::files::cannot;
 use rowloom_engine::Failure;
-use rowloom_engine::history::{History, PastRun};
 use rowloom_plan::{Notice, quoted};
 use rowloom_workflow::Workflow;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::files::plain_name;
+use super::listing::holds_workflow;
 use super::workflows::{not_found, path_of, write};
 use crate::refusal::{Body, Refusal, Reply, Valid};
+use crate::runs::Subject;
 use crate::schedules::Schedule;
+use crate::standing::{StandingOrder, is_ordered};
 use crate::state::App;
+use crate::watches::{StoredWatch, follow_orders};
 
 /// Hidden, so that no Source reads it along with a folder.
 const BIN: &str = ".rowloom-bin";
 /// Examples keep to this folder, so that they never touch a user's own data.
 const EXAMPLE_FOLDER: &str = "examples";
-const SHOWN_RUNS: usize = 50;
 
 #[derive(rust_embed::Embed)]
 #[folder = "../../workflows"]
@@ -75,11 +77,12 @@ fn example(name: &str) -> Option<Workflow> {
     Workflow::parse(&Examples::get(&format!("{}.json", plain_name(name).ok()?))?.data).ok()
 }
 
-/// The name, or else the first of `name-2`, `name-3` and so on that no file has.
+/// The name, or else the first of `name-2`, `name-3` and so on that neither a file nor a standing order has.
 fn free_name(app: &App, wanted: &str) -> Reply<String> {
     let mut name = wanted.to_owned();
     for number in 2.. {
-        if !path_of(app, &name)?.exists() {
+        let file = path_of(app, &name)?;
+        if !file.exists() && !is_ordered(&file) {
             break;
         }
         name = format!("{wanted}-{number}");
@@ -87,17 +90,20 @@ fn free_name(app: &App, wanted: &str) -> Reply<String> {
     Ok(name)
 }
 
-/// Moves a workflow's file, and its past runs with it. Its schedule is switched off, and given.
-fn relocate(from: &std::path::Path, to: &std::path::Path, name: &str) -> Reply<Option<Schedule>> {
-    if !Workflow::is_at(from) {
+/// Moves a workflow's file, and with it its runs, its schedule and its watch.
+fn relocate(app: &App, from: &std::path::Path, to: &std::path::Path, name: &str) -> Reply<()> {
+    if !holds_workflow(from) {
         return Err(not_found(name));
     }
-    let history = History::of(from);
+    let (old, new) = (Subject::Saved(from.to_owned()), Subject::Saved(to.to_owned()));
+    let history = old.history();
     std::fs::create_dir_all(to.parent().unwrap_or(to))
         .and_then(|()| std::fs::rename(from, to))
         .map_err(cannot("write", name))?;
-    history.move_to(&History::of(to));
-    Ok(Schedule::take(from))
+    history.move_to(&new.history());
+    app.runs.transfer(&old, &new);
+    app.watches.transfer(from, to);
+    Ok(Schedule::relocate(from, to).and(StoredWatch::relocate(from, to))?)
 }
 
 /// Says where the workspace is, and lists the examples and the bin.
@@ -141,7 +147,7 @@ pub async fn copy_example(State(app): State<Arc<App>>, Valid(Path(name)): Valid<
     app.in_turn(copy).await?
 }
 
-/// Renames a workflow's file, and ends any watching of it.
+/// Renames a workflow's file. Its runs, its schedule and its watch follow it.
 #[utoipa::path(post, path = "/api/workflows/{name}/rename", params(("name" = String, Path)), request_body = Named, responses(
     (status = NO_CONTENT, description = "It has its new name."),
     (status = "4XX", description = "It does not exist (404), or the name is taken (409).", body = Failure)))]
@@ -163,12 +169,12 @@ fn rename(app: &App, name: &str, to: &Named) -> Reply<StatusCode> {
         return Err(Refusal::new(StatusCode::CONFLICT, notice.hint("Choose another name.")));
     }
     let renamed = target.with_file_name(format!("{}.json", to.name));
-    relocate(&from, &renamed, name)?.map(|schedule| schedule.moved_to(&renamed).save()).transpose()?;
-    app.watches.end(name);
+    relocate(app, &from, &renamed, name)?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Moves a workflow to the bin, a hidden folder of the workspace.
+/// Moves a workflow to the bin, a hidden folder of the workspace. Its runs are stopped, and its schedule and its
+/// watch rest until it is restored.
 #[utoipa::path(delete, path = "/api/workflows/{name}", params(("name" = String, Path)), responses(
     (status = OK, description = "It is in the bin.", body = Binned),
     (status = "4XX", description = "It does not exist.", body = Failure)))]
@@ -176,10 +182,13 @@ pub async fn delete_workflow(
     State(app): State<Arc<App>>,
     Valid(Path(name)): Valid<Path<String>>,
 ) -> Reply<Json<Binned>> {
+    let shared = app.clone();
     let delete = move |app: &App| {
         let id = format!("{}-{name}", chrono::Utc::now().timestamp_millis());
-        relocate(&path_of(app, &name)?, &app.scope.resolve_own(format!("{BIN}/{id}.json"))?, &name)?;
-        app.watches.end(&name);
+        let binned = app.scope.resolve_own(format!("{BIN}/{id}.json"))?;
+        relocate(app, &path_of(app, &name)?, &binned, &name)?;
+        app.runs.stop_all_of(&Subject::Saved(binned.to_path_buf()), None);
+        follow_orders(&shared);
         Binned::of(&id).map(Json).ok_or_else(|| not_found(&name))
     };
     app.in_turn(delete).await?
@@ -192,19 +201,8 @@ pub async fn delete_workflow(
 pub async fn restore_workflow(State(app): State<Arc<App>>, Valid(Path(id)): Valid<Path<String>>) -> Reply<Json<Named>> {
     let restore = move |app: &App| {
         let name = free_name(app, &Binned::of(plain_name(&id)?).ok_or_else(|| not_found(&id))?.name)?;
-        relocate(&app.scope.resolve_own(format!("{BIN}/{id}.json"))?, &path_of(app, &name)?, &id)?;
+        relocate(app, &app.scope.resolve_own(format!("{BIN}/{id}.json"))?, &path_of(app, &name)?, &id)?;
         Ok(Json(Named { name }))
     };
     app.in_turn(restore).await?
-}
-
-/// Lists a workflow's latest runs, wherever they were started, the latest first.
-#[utoipa::path(get, path = "/api/workflows/{name}/runs", params(("name" = String, Path)), responses(
-    (status = OK, description = "The runs.", body = Vec<PastRun>)))]
-pub async fn past_runs(
-    State(app): State<Arc<App>>,
-    Valid(Path(name)): Valid<Path<String>>,
-) -> Reply<Json<Vec<PastRun>>> {
-    let history = History::of(&path_of(&app, &name)?);
-    Ok(Json(app.blocking(move |_| history.runs(SHOWN_RUNS)).await?))
 }

@@ -4,8 +4,10 @@ mod assist;
 mod connections;
 mod explore;
 mod files;
+mod history;
 mod inspect;
 mod library;
+mod listing;
 mod runs;
 mod schedules;
 mod sql;
@@ -27,8 +29,6 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub use explore::Exports;
-pub use runs::Runs;
-pub use watches::Watches;
 
 use crate::state::App;
 
@@ -60,8 +60,11 @@ fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(library::copy_example))
         .routes(routes!(library::rename_workflow))
         .routes(routes!(library::restore_workflow))
-        .routes(routes!(library::past_runs))
-        .routes(routes!(workflows::list_workflows))
+        .routes(routes!(history::past_runs))
+        .routes(routes!(history::past_run))
+        .routes(routes!(history::download_output))
+        .routes(routes!(history::adopt_runs))
+        .routes(routes!(listing::list_workflows))
         .routes(routes!(workflows::open_workflow, workflows::save_workflow, library::delete_workflow))
         .routes(routes!(workflows::from_pai))
         .routes(routes!(watches::watch_state, watches::start_watch, watches::end_watch))
@@ -73,7 +76,8 @@ fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(connections::save_connection, connections::delete_connection))
         .routes(routes!(connections::test_connection))
         .routes(routes!(connections::list_offers))
-        .routes(routes!(runs::start_run))
+        .routes(routes!(runs::list_runs, runs::start_run))
+        .routes(routes!(runs::activity))
         .routes(routes!(runs::follow_run))
         .routes(routes!(runs::cancel_run))
 }

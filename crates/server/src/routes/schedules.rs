@@ -6,11 +6,12 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use rowloom_engine::Failure;
-use rowloom_workflow::Workflow;
 
+use super::listing::holds_workflow;
 use super::workflows::{not_found, path_of};
 use crate::refusal::{Body, Reply, Valid};
 use crate::schedules::{Schedule, ScheduleState, Timing};
+use crate::standing::StandingOrder;
 use crate::state::App;
 
 /// Runs the saved workflow at set times from now on, and forgets its missed and failed runs.
@@ -23,7 +24,7 @@ pub async fn set_schedule(
     Body(timing): Body<Timing>,
 ) -> Reply<Json<ScheduleState>> {
     let (_turn, file) = (app.saving.lock(), path_of(&app, &name)?);
-    if !Workflow::is_at(&file) {
+    if !holds_workflow(&file) && Schedule::of(&file).is_none() {
         return Err(not_found(&name));
     }
     let schedule = Schedule::new(&file, timing);
@@ -37,6 +38,6 @@ pub async fn set_schedule(
     (status = NO_CONTENT, description = "It is off.")))]
 pub async fn end_schedule(State(app): State<Arc<App>>, Valid(Path(name)): Valid<Path<String>>) -> Reply<StatusCode> {
     let _turn = app.saving.lock();
-    Schedule::take(&path_of(&app, &name)?);
+    Schedule::remove(&path_of(&app, &name)?);
     Ok(StatusCode::NO_CONTENT)
 }

@@ -10,34 +10,14 @@ use rowloom_connectors::files::{SafePath, Staged, cannot};
 use rowloom_engine::Failure;
 use rowloom_plan::{Notice, quoted};
 use rowloom_workflow::{Graph, PaiCommand, Workflow};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::files::{modified, plain_name};
+use super::files::plain_name;
 use crate::refusal::{Body, Refusal, Reply, Valid};
-use crate::schedules::{Schedule, ScheduleState};
 use crate::state::App;
 
-/// A JSON file larger than this is data, and is not opened just to list the workflows.
-const LARGEST_WORKFLOW: u64 = crate::LARGEST_REQUEST as u64;
-
 type Tagged = [(HeaderName, String); 1];
-
-#[derive(Serialize, ToSchema)]
-pub struct WorkflowEntry {
-    /// The file's name, without `.json`.
-    name: String,
-    /// The name inside the file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    title: Option<String>,
-    modified: String,
-    nodes: usize,
-    watching: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    schedule: Option<ScheduleState>,
-}
 
 fn tag(bytes: &[u8]) -> String {
     format!("\"{}\"", &blake3::hash(bytes).to_hex()[..32])
@@ -69,35 +49,6 @@ fn stored(app: &App, name: &str) -> Reply<(SafePath, Option<Vec<u8>>)> {
         Err(fault) if fault.kind() == ErrorKind::NotFound => Ok((path, None)),
         read => Ok((path, Some(read.map_err(cannot("read", &format!("{name}.json")))?))),
     }
-}
-
-/// Lists the workspace's workflows, the last changed first.
-#[utoipa::path(get, path = "/api/workflows", responses((status = OK, description = "The workflows.", body = Vec<WorkflowEntry>)))]
-pub async fn list_workflows(State(app): State<Arc<App>>) -> Reply<Json<Vec<WorkflowEntry>>> {
-    let list = |app: &App| {
-        let entry = |file: std::fs::DirEntry| {
-            let name = file.file_name().into_string().ok()?.strip_suffix(".json")?.to_owned();
-            let about =
-                file.path().metadata().ok().filter(|about| about.is_file() && about.len() <= LARGEST_WORKFLOW)?;
-            let json = Workflow::json(&stored(app, &name).ok()?.1?).ok().filter(Workflow::is_meant)?;
-            let (title, nodes) =
-                (json["name"].as_str().map(String::from), json["nodes"].as_array().map_or(0, Vec::len));
-            let schedule = Schedule::of(&path_of(app, &name).ok()?).and_then(|schedule| schedule.state().ok());
-            Some(WorkflowEntry {
-                schedule,
-                watching: app.watches.has(&name),
-                name,
-                title,
-                modified: modified(&about),
-                nodes,
-            })
-        };
-        let mut entries: Vec<_> =
-            app.scope.base().read_dir().into_iter().flatten().flatten().filter_map(entry).collect();
-        entries.sort_by(|a, b| b.modified.cmp(&a.modified).then_with(|| a.name.cmp(&b.name)));
-        entries
-    };
-    Ok(Json(app.blocking(list).await?))
 }
 
 /// Gives a saved workflow.
@@ -138,8 +89,6 @@ pub async fn save_workflow(
             &name,
         )?;
         let bytes = workflow.to_bytes();
-        // A schedule that outlived an earlier file of this name is not this one's.
-        old.is_none().then(|| Schedule::take(&path));
         write(path, &name, &bytes)?;
         Ok((if old.is_some() { StatusCode::OK } else { StatusCode::CREATED }, [(header::ETAG, tag(&bytes))]))
     };

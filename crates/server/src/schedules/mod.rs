@@ -1,21 +1,20 @@
-//! Workflows that run at set times. A schedule is kept among Rowloom's own files and not in the workflow, so that no
-//! file can bring one with it.
+//! Workflows that run at set times.
 
 mod clock;
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use chrono_tz::Tz;
 use croner::Cron;
-use rowloom_connectors::files::{cannot, create_private_folder};
-use rowloom_plan::{Hash, Notice, Result, quoted};
+use rowloom_connectors::files::Scope;
+use rowloom_plan::{Notice, Result, quoted};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use clock::keep_time;
+pub use clock::start_due;
+
+use crate::standing::StandingOrder;
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -75,12 +74,23 @@ impl Timing {
     }
 }
 
-fn folder() -> Option<PathBuf> {
-    Some(rowloom_engine::state_folder()?.join("schedules"))
-}
+impl StandingOrder for Schedule {
+    const FOLDER: &str = "schedules";
+    const NOUN: &str = "the schedule";
 
-fn record_of(file: &Path) -> Option<PathBuf> {
-    Some(folder()?.join(format!("{}.json", &Hash::of(&file.to_string_lossy()).to_string()[..32])))
+    fn file(&self) -> &Path {
+        &self.file
+    }
+
+    fn moved_to(self, file: &Path) -> Self {
+        // Times that passed while it was in the bin were not missed.
+        let handled = if file.parent() == self.file.parent() { self.handled } else { Utc::now().timestamp() };
+        Self { file: file.to_owned(), handled, ..self }
+    }
+
+    fn is_for(&self, scope: &Scope) -> bool {
+        self.file.parent() == Some(scope.base())
+    }
 }
 
 impl Schedule {
@@ -92,48 +102,6 @@ impl Schedule {
             handled: Utc::now().timestamp(),
             troubles: Troubles::default(),
         }
-    }
-
-    fn read(record: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(record).ok()?).ok()
-    }
-
-    pub fn of(file: &Path) -> Option<Self> {
-        Self::read(&record_of(file)?)
-    }
-
-    fn all_in(workspace: &Path) -> Vec<Self> {
-        let records = folder()
-            .and_then(|folder| folder.read_dir().ok())
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        let all = records
-            .filter(|path| path.extension().is_some_and(|end| end == "json"))
-            .filter_map(|record| Self::read(&record));
-        all.filter(|schedule| schedule.file.parent() == Some(workspace)).collect()
-    }
-
-    pub fn save(&self) -> Result<()> {
-        let write = || -> io::Result<()> {
-            let (folder, record) = folder().zip(record_of(&self.file)).ok_or(io::ErrorKind::NotFound)?;
-            create_private_folder(&folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec_pretty(self)?)?;
-            file.as_file().sync_data()?;
-            Ok(file.persist(record).map(drop)?)
-        };
-        write().map_err(cannot("write", "the schedule"))
-    }
-
-    /// Switches a workflow's schedule off, and gives it.
-    pub fn take(file: &Path) -> Option<Self> {
-        Self::of(file).filter(|_| record_of(file).is_some_and(|record| fs::remove_file(record).is_ok()))
-    }
-
-    pub fn moved_to(self, file: &Path) -> Self {
-        Self { file: file.to_owned(), ..self }
     }
 
     pub fn state(&self) -> Result<ScheduleState> {

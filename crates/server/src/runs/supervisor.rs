@@ -2,38 +2,16 @@
 
 use std::path::Path;
 use std::pin::pin;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::future::OptionFuture;
-use rowloom_engine::history::{History, Trigger};
+use rowloom_engine::history::interrupted;
 use rowloom_engine::worker::{Reply, Worker};
-use rowloom_engine::{Answer, Event, Job, Outcome, Progress, Report, Task};
-use rowloom_plan::{Fetch, Notice, Result};
-use rowloom_workflow::Workflow;
-
-use crate::state::App;
+use rowloom_engine::{Answer, Event, Job, Outcome, Progress};
+use rowloom_plan::Notice;
 
 /// How long a job has to stop by itself before its process is killed.
 const GRACE: Duration = Duration::from_millis(500);
-
-/// Runs a workflow until it ends, is told to `stop` or the server stops, and records how that went.
-pub async fn run(
-    app: &App,
-    workflow: Result<Workflow>,
-    history: Option<(History, Trigger)>,
-    tell: impl Fn(Progress),
-    stop: impl Future<Output = ()>,
-) -> Report {
-    let (start, mut stopping) = (Instant::now(), app.stopping.subscribe());
-    let parameters = workflow.as_ref().map(|workflow| workflow.parameters.clone()).unwrap_or_default();
-    let stop = async {
-        tokio::select! { () = stop => {}, _ = stopping.wait_for(|is_stopping| *is_stopping) => {} }
-    };
-    let outcome = async { perform(&app.program, app.job(workflow?, Task::Run, Fetch::Always), tell, stop).await };
-    let report = outcome.await.into();
-    history.inspect(|(history, trigger)| history.record(*trigger, start.elapsed(), &parameters, &report));
-    report
-}
 
 pub async fn perform(
     program: &Path,
@@ -53,9 +31,13 @@ pub async fn perform(
                 Reply::Event(Event::Staged(path)) => staged.push(path),
                 Reply::Event(Event::Committing) => committing = true,
                 Reply::Done(Ok(answer)) => return Ok(answer),
+                Reply::Done(Err(mut failure)) if committing => {
+                    failure.notices.push(*interrupted("It ended while its outputs were taking their places."));
+                    return Err(failure);
+                }
                 Reply::Done(Err(failure)) => {
                     // A worker that was killed, or that crashed, has not cleared up after itself.
-                    staged.iter().filter(|_| !committing).for_each(|path| rowloom_connectors::files::remove(path));
+                    staged.iter().for_each(|path| rowloom_connectors::files::remove(path));
                     return Err(if killed { Notice::cancelled().into() } else { failure });
                 }
             },

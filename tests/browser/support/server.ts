@@ -60,8 +60,8 @@ export class Server {
     return this.child?.exitCode === null && this.child.signalCode === null;
   }
 
-  async stop() {
-    if (this.child && this.isRunning() && this.child.kill()) await once(this.child, "exit");
+  async stop(signal?: NodeJS.Signals) {
+    if (this.child && this.isRunning() && this.child.kill(signal)) await once(this.child, "exit");
   }
 
   async dispose() {

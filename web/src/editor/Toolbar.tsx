@@ -1,10 +1,10 @@
-import { Check, Network, Play, Redo2, Square, Undo2 } from "lucide-react";
+import { Check, Network, Redo2, Undo2 } from "lucide-react";
 import { useEffect } from "react";
 import { useStore } from "zustand";
 import { ConnectionsButton } from "../connections/ConnectionsDialog";
 import { redo, undo, undoHistory, useWorkflow } from "../graph/store";
 import { HistoryButton } from "../run/History";
-import { startRun, stopRun, useRun } from "../run/runs";
+import { RunButton } from "../run/RunButton";
 import { ScheduleButton } from "../run/ScheduleButton";
 import { WatchSwitch } from "../run/WatchSwitch";
 import { shortcut } from "../ui/format";
@@ -16,7 +16,6 @@ import { selectNodes } from "./selection";
 export function Toolbar() {
   const canUndo = useStore(undoHistory, (history) => history.pastStates.length > 0);
   const canRedo = useStore(undoHistory, (history) => history.futureStates.length > 0);
-  const running = useRun((run) => run.phase === "running");
   const cluster = useWorkflow(({ workflow }) => workflow.cluster);
 
   return (
@@ -50,20 +49,7 @@ export function Toolbar() {
         <button type="button" className="button" title={shortcut("S")} onClick={save}>
           Save
         </button>
-        {running && (
-          <button type="button" className="button" onClick={stopRun}>
-            <Square size={11} fill="currentColor" /> Stop
-          </button>
-        )}
-        <button
-          type="button"
-          className="button primary"
-          title={shortcut("Enter")}
-          disabled={running}
-          onClick={startRun}
-        >
-          <Play size={12} fill="currentColor" /> Run
-        </button>
+        <RunButton />
       </div>
     </header>
   );

@@ -1,7 +1,7 @@
 import type { ScheduleState } from "../api/types";
 import { workflowUrl } from "../app/routes";
 import { NoticeList } from "../notices/NoticeList";
-import { setSchedule } from "../run/ScheduleButton";
+import { setSchedule } from "../run/orders";
 import { plural } from "../ui/format";
 
 /** A schedule's failed and missed runs, until they are dismissed. */

@@ -1,12 +1,18 @@
-import { Copy, Download, Ellipsis, Pencil, Trash2, Workflow } from "lucide-react";
+import "./runs.css";
+import { CalendarOff, Copy, Download, Ellipsis, EyeOff, Pencil, Trash2, Workflow } from "lucide-react";
 import { useState } from "react";
-import type { WorkflowEntry } from "../api/types";
+import { toast } from "sonner";
+import { messageOf } from "../api/client";
+import type { LiveRun, WorkflowEntry } from "../api/types";
 import { workflowUrl } from "../app/routes";
+import { useLiveRuns } from "../run/activity";
+import { setSchedule, setWatch } from "../run/orders";
 import { formatAge, plural } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Menu } from "../ui/Menu";
 import { RenameInput } from "../ui/RenameInput";
 import { deleteWorkflow, duplicateWorkflow, exportWorkflow, renameWorkflow } from "./actions";
+import { RunUnderWay } from "./RunsUnderWay";
 
 interface Props {
   entry: WorkflowEntry;
@@ -14,13 +20,21 @@ interface Props {
   hasDraft: boolean;
 }
 
-export function WorkflowLine({
-  entry: { name, title, nodes, modified, watching, schedule },
-  folder,
-  hasDraft,
-}: Props) {
+const stillOn = (error: unknown) => toast.error("Not switched off", { description: messageOf(error) });
+
+export function WorkflowLine({ entry, folder, hasDraft }: Props) {
+  const { name, title, nodes, modified, fault, watching, watch_fault, schedule } = entry;
   const [isRenaming, setRenaming] = useState(false);
-  const sections = [
+  const run = useLiveRuns().find((each) => each.name === name);
+  const switches = [
+    schedule && {
+      label: "Switch off its schedule",
+      icon: CalendarOff,
+      run: () => setSchedule(name).catch(stillOn),
+    },
+    watching && { label: "Switch off Watch", icon: EyeOff, run: () => setWatch(name).catch(stillOn) },
+  ].filter((item) => typeof item === "object");
+  const fileActions = [
     [
       { label: "Rename", icon: Pencil, run: () => setRenaming(true), takesFocus: true },
       { label: "Duplicate", icon: Copy, run: () => duplicateWorkflow(name) },
@@ -28,6 +42,7 @@ export function WorkflowLine({
     ],
     [{ label: "Delete", icon: Trash2, run: () => deleteWorkflow(name) }],
   ];
+  const sections = [switches, ...(modified ? fileActions : [])].filter((items) => items.length > 0);
 
   function rename(to?: string) {
     setRenaming(false);
@@ -44,22 +59,44 @@ export function WorkflowLine({
           <span className="home-name">
             <strong className="truncate">{title ?? name}</strong>
             <span className="truncate">
-              {name}.json · {plural(nodes, "node")}
+              {fault ? `${name}.json` : `${name}.json · ${plural(nodes, "node")}`}
             </span>
+            {(fault ?? watch_fault) && <span className="home-fault">{fault ?? watch_fault}</span>}
           </span>
           {hasDraft && <span className="badge">Unsaved edits</span>}
-          {watching && <span className="badge">Watching</span>}
-          {schedule && (
-            <span className="badge" title={schedule.words}>
-              Next {new Date(schedule.next).toLocaleString([], { dateStyle: "short", timeStyle: "short" })}
-            </span>
-          )}
-          <time dateTime={modified}>Edited {formatAge(modified)}</time>
+          <Badges entry={entry} run={run} />
+          {modified && !run && <time dateTime={modified}>Edited {formatAge(modified)}</time>}
         </a>
       )}
+      {run && <RunUnderWay run={run} title={name} />}
       <Menu sections={sections}>
         <IconButton icon={Ellipsis} label={`Actions for ${name}`} />
       </Menu>
     </li>
+  );
+}
+
+function Badges({ entry, run }: { entry: WorkflowEntry; run: LiveRun | undefined }) {
+  const { fault, modified, watching, watch_fault, schedule, latest } = entry;
+  const wentWrong = latest?.ending === "failed" || latest?.ending === "interrupted";
+  const trouble =
+    (fault && (modified ? "Damaged" : "File away")) ??
+    (watch_fault && (latest?.ending === "stopped" ? "Watch is behind" : "Watch is failing")) ??
+    (wentWrong && !run && `Last run ${latest.ending}`);
+  return (
+    <>
+      {trouble && (
+        <span className="badge" data-tone="error">
+          {trouble}
+        </span>
+      )}
+      {watching && (fault || !watch_fault) && <span className="badge">Watching</span>}
+      {/* The next time means little while the run before it holds it up. */}
+      {schedule && !run && (
+        <span className="badge" title={schedule.words}>
+          Next {new Date(schedule.next).toLocaleString([], { dateStyle: "short", timeStyle: "short" })}
+        </span>
+      )}
+    </>
   );
 }

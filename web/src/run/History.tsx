@@ -3,20 +3,16 @@ import { History as HistoryIcon } from "lucide-react";
 import { useState } from "react";
 import { api, bodyOf } from "../api/client";
 import type { PastRun } from "../api/types";
-import { useDocument } from "../editor/document";
+import { useAnalysis } from "../editor/analysis";
 import { own } from "../graph/records";
+import { useWorkflow } from "../graph/store";
 import { formatTotal } from "../ledger/totals";
 import { EmptyState } from "../ui/EmptyState";
 import { formatAge, formatCount, formatDuration, plural, portTitle } from "../ui/format";
 import { WorkDialog } from "../ui/WorkDialog";
-import { Finished, OUTCOMES } from "./RunCard";
-
-const TRIGGERS = {
-  canvas: "from the canvas",
-  command: "from the command line",
-  watch: "by Watch",
-  schedule: "by its schedule",
-};
+import { RunResult } from "./RunResult";
+import { useRunName } from "./runName";
+import { ENDINGS, TRIGGERS } from "./words";
 
 export function HistoryButton() {
   const [open, setOpen] = useState(false);
@@ -31,14 +27,17 @@ export function HistoryButton() {
 }
 
 function HistoryDialog({ onClose }: { onClose: () => void }) {
-  const name = useDocument((file) => file.name);
+  const name = useRunName();
   const { data: runs } = useQuery({
     queryKey: ["data", "history", name],
-    queryFn: async () => bodyOf(await api.GET("/api/workflows/{name}/runs", { params: { path: { name } } })),
+    queryFn: async () =>
+      name ? bodyOf(await api.GET("/api/workflows/{name}/runs", { params: { path: { name } } })) : [],
     staleTime: 0,
+    // An earlier list may link to files that have been replaced since.
+    gcTime: 0,
   });
-  const [started, choose] = useState<string>();
-  const chosen = runs?.find((run) => run.started === started) ?? runs?.[0];
+  const [id, choose] = useState<string>();
+  const chosen = runs?.find((run) => run.id === id) ?? runs?.[0];
 
   return (
     <WorkDialog title="History" className="listing history" onClose={onClose}>
@@ -47,20 +46,20 @@ function HistoryDialog({ onClose }: { onClose: () => void }) {
           <p>Each run is listed here, whether it was started in the canvas or from the command line.</p>
         </EmptyState>
       )}
-      {chosen && (
+      {name && chosen && (
         <>
           <nav aria-label="Runs">
             {runs?.map((run) => {
-              const { icon: Icon, title } = OUTCOMES[run.report.status];
+              const { icon: Icon, title } = ENDINGS[run.ending];
               const warnings = run.report.notices.filter(({ level }) => level === "warning").length;
               return (
                 <button
-                  key={run.started}
+                  key={run.id}
                   type="button"
                   aria-current={run === chosen}
-                  onClick={() => choose(run.started)}
+                  onClick={() => choose(run.id)}
                 >
-                  <strong data-status={run.report.status}>
+                  <strong data-ending={run.ending}>
                     <Icon size={14} /> {title}
                   </strong>
                   <span>
@@ -70,14 +69,25 @@ function HistoryDialog({ onClose }: { onClose: () => void }) {
               );
             })}
           </nav>
-          <Details run={chosen} />
+          <Details name={name} run={chosen} />
         </>
       )}
     </WorkDialog>
   );
 }
 
-function Details({ run: { started, seconds, trigger, parameters, report, changes } }: { run: PastRun }) {
+function detailOf({ started, trigger, seconds, ending }: PastRun): string {
+  const when = new Date(started).toLocaleString();
+  if (ending === "missed") return `noticed ${when}`;
+  return `${when}, ${TRIGGERS[trigger]}${ending === "interrupted" ? "" : `, in ${formatDuration(seconds * 1000)}`}`;
+}
+
+function Details({ name, run }: { name: string; run: PastRun }) {
+  const { parameters, report, changes } = run;
+  const { titleOf } = useAnalysis();
+  const present = useWorkflow(({ workflow }) => workflow.nodes);
+  // Early records did not keep the nodes' names.
+  const titles = new Map((run.names ?? present).map((node) => [node.id, titleOf(node)]));
   const counts = Object.entries(report.nodes).flatMap(([node, { ports }]) =>
     Object.entries(ports).map(([port, { rows, totals }]) => ({ node, port, rows, totals })),
   );
@@ -85,10 +95,7 @@ function Details({ run: { started, seconds, trigger, parameters, report, changes
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard must be able to do
     <section className="run-card" aria-label="This run" tabIndex={0}>
-      <Finished
-        report={report}
-        detail={`${new Date(started).toLocaleString()}, ${TRIGGERS[trigger]}, in ${formatDuration(seconds * 1000)}`}
-      />
+      <RunResult name={name} run={run} detail={detailOf(run)} />
       {Object.entries(parameters).map(([name, value]) => (
         <p key={name}>
           <code>{name}</code> was <code>{value}</code>
@@ -100,7 +107,7 @@ function Details({ run: { started, seconds, trigger, parameters, report, changes
           <ul aria-label="Changes">
             {changes.map(({ node, what }) => (
               <li key={node + what}>
-                <strong>{node}</strong> {what}
+                <strong>{titles.get(node) ?? node}</strong> {what}
               </li>
             ))}
           </ul>
@@ -123,7 +130,7 @@ function Details({ run: { started, seconds, trigger, parameters, report, changes
           <tbody>
             {counts.map(({ node, port, rows, totals }) => (
               <tr key={`${node}.${port}`}>
-                <th scope="row">{node}</th>
+                <th scope="row">{titles.get(node) ?? node}</th>
                 <td>{portTitle(port)}</td>
                 <td className="count">{formatCount(rows)}</td>
                 {names.map((name) => (

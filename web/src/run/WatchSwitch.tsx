@@ -1,16 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useState } from "react";
 import { toast } from "sonner";
-import { api, bodyOf, messageOf } from "../api/client";
-import { refreshData } from "../api/queries";
+import { messageOf } from "../api/client";
+import type { Workflow } from "../api/types";
 import { fetches } from "../connections/fetching";
 import { useAnalysis } from "../editor/analysis";
 import { save, useDocument } from "../editor/document";
-import { currentWorkflow, useWorkflow } from "../graph/store";
-import { showRound } from "./runs";
+import { pendingEdits } from "../editor/pending";
+import { sameJson } from "../graph/records";
+import { currentWorkflow } from "../graph/store";
+import { type Choice, ChoiceDialog } from "../ui/ChoiceDialog";
+import { activityQuery } from "./activity";
+import { setWatch } from "./orders";
+import { useRunName } from "./runName";
 
-const ROUTE = "/api/workflows/{name}/watch";
-const LOOK_EVERY_MS = 300;
 const POLLS = new Map([
   [10, "10 seconds"],
   [60, "minute"],
@@ -21,55 +24,64 @@ const POLLS = new Map([
 
 /** The server runs the saved workflow whenever an input changes, whether or not this page is open. */
 export function WatchSwitch() {
-  const { name, etag } = useDocument();
+  const { name, etag, saved } = useDocument();
   const { infoOf } = useAnalysis();
-  const usualPoll = useWorkflow(({ workflow }) => {
-    const kinds = workflow.nodes.map(({ type }) => fetches(infoOf(type)));
-    return kinds.includes("metered") ? 3600 : kinds.includes("freely") ? 60 : undefined;
-  });
+  const { data: watch } = useQuery({ ...activityQuery(useRunName()), select: (activity) => activity.watch });
   const [wanted, setWanted] = useState<boolean>();
-  const { data: state, refetch } = useQuery({
-    queryKey: ["watch", name],
-    queryFn: async () => bodyOf(await api.GET(ROUTE, { params: { path: { name } } })),
-    enabled: etag !== undefined,
-    refetchInterval: ({ state }) => (state.data?.watching ? LOOK_EVERY_MS : false),
-  });
+  const [isAsking, setAsking] = useState(false);
+  const isOn = wanted ?? watch !== undefined;
 
-  const announce = useEffectEvent((_finished: string) => {
-    if (state?.latest) showRound(state.latest);
-    refreshData();
-  });
-  const finished = state?.latest?.finished;
-  useEffect(() => void (finished && announce(finished)), [finished]);
+  function usualPoll({ nodes }: Workflow) {
+    const kinds = nodes.map(({ type }) => fetches(infoOf(type)));
+    return kinds.includes("metered") ? 3600 : kinds.includes("freely") ? 60 : undefined;
+  }
 
-  async function setWatching(on: boolean, every = usualPoll) {
+  async function change(on: boolean, failure: string, action: () => Promise<unknown>) {
+    setAsking(false);
     setWanted(on);
-    try {
-      if (on) await save();
-      const file = useDocument.getState();
-      const params = { path: { name: file.name } };
-      if (!on) bodyOf(await api.DELETE(ROUTE, { params }));
-      else if (file.saved === currentWorkflow()) bodyOf(await api.PUT(ROUTE, { params, body: { every } }));
-    } catch (error) {
-      toast.error(on ? "Not watching" : "Still watching", { description: messageOf(error) });
-    }
-    await refetch();
+    await action().catch((error) => toast.error(failure, { description: messageOf(error) }));
     setWanted(undefined);
+  }
+
+  /** `fileToWatch` gives its name, or nothing if a save came to nothing. */
+  const start = (fileToWatch: () => Promise<string | undefined>) =>
+    change(true, "Not watching", async () => {
+      const file = await fileToWatch();
+      if (file === undefined) toast.info("Watch is still off.");
+      else await setWatch(file, { every: usualPoll(useDocument.getState().saved) });
+    });
+
+  async function switchOn() {
+    setWanted(true);
+    await pendingEdits();
+    // Even with no edits, saving finds out whether the file is still the one on screen.
+    if (sameJson(currentWorkflow(), useDocument.getState().saved)) return start(save);
+    setAsking(true);
+  }
+
+  const choices: Choice[] = [
+    { title: "Save and watch", text: "Your edits are saved, and run now.", run: () => start(save) },
+  ];
+  if (etag !== undefined) {
+    const text = "Your edits stay on screen, and are not run until you save them.";
+    choices.push({ title: "Watch the saved file", text, run: () => start(async () => name) });
   }
 
   return (
     <div className="watch">
-      {state?.waiting_for && (
-        <span className="help truncate">Waiting for {state.waiting_for} to be closed</span>
+      {watch?.waiting_for && (
+        <span className="help truncate">Waiting for {watch.waiting_for} to be closed</span>
       )}
-      {state?.watching && usualPoll && (
+      {watch && usualPoll(saved) && (
         <select
           className="input"
           aria-label="How often connections are asked"
-          value={state.every ?? ""}
-          onChange={({ target }) => setWatching(true, Number(target.value))}
+          value={watch.every ?? ""}
+          onChange={({ target }) =>
+            change(true, "Not changed", () => setWatch(name, { every: Number(target.value) }))
+          }
         >
-          {!POLLS.has(state.every ?? 0) && <option value="">Choose how often</option>}
+          {!POLLS.has(watch.every ?? 0) && <option value="">Choose how often</option>}
           {[...POLLS].map(([seconds, words]) => (
             <option key={seconds} value={seconds}>
               Every {words}
@@ -77,17 +89,33 @@ export function WatchSwitch() {
           ))}
         </select>
       )}
-      <label title="Saves the workflow, and runs it whenever an input changes">
+      <label
+        title={watch?.fault ?? "Runs the saved workflow now, and whenever an input changes"}
+        data-failing={Boolean(watch?.fault)}
+      >
         <input
           type="checkbox"
           role="switch"
           className="switch"
-          aria-checked={wanted ?? state?.watching ?? false}
-          checked={wanted ?? state?.watching ?? false}
-          onChange={({ target }) => setWatching(target.checked)}
+          aria-checked={isOn}
+          checked={isOn}
+          onChange={({ target }) =>
+            target.checked ? switchOn() : change(false, "Still watching", () => setWatch(name))
+          }
         />
         Watch
       </label>
+      {isAsking && (
+        <ChoiceDialog
+          title="You have unsaved edits"
+          description="Watch runs the workflow’s file at once, and again whenever it or an input changes."
+          choices={choices}
+          onCancel={() => {
+            setAsking(false);
+            setWanted(undefined);
+          }}
+        />
+      )}
     </div>
   );
 }

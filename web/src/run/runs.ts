@@ -1,77 +1,107 @@
-import { toast } from "sonner";
 import { create } from "zustand";
-import { api, bodyOf, messageOf, noticesOf } from "../api/client";
-import { refreshData } from "../api/queries";
-import type { Notice, Report, RunEvent } from "../api/types";
+import { ApiError, api, bodyOf } from "../api/client";
+import { queryClient } from "../api/queries";
+import type { Activity, LiveRun, Notice } from "../api/types";
 import { useDocument } from "../editor/document";
 import { pendingEdits } from "../editor/pending";
 import { currentWorkflow } from "../graph/store";
-import { formatDuration } from "../ui/format";
+import { activityQuery, refreshActivity, stopRun } from "./activity";
+import { recall, remember } from "./memory";
+import { nameForRun } from "./runName";
 
-export type Progress = Extract<RunEvent, { type: "progress" }>;
+/** This page's request for a run, until the server has one to show for it. */
+export type Request =
+  /** Stop may be pressed before the server has named the run. */
+  | { state: "sent"; id: Promise<string | undefined>; acceptedAt?: number }
+  | { state: "clashed" }
+  | { state: "refused"; notices: Notice[] }
+  /** `latest` is the past run that was then the last. */
+  | { state: "unanswered"; latest: string | undefined };
 
-type Run =
-  | { phase: "idle" }
-  | { phase: "running"; progress?: Progress }
-  | { phase: "finished"; report: Report; detail: string }
-  /** The run never started, or its end was never heard of. */
-  | { phase: "lost"; notices: Notice[] };
+interface RunState {
+  request?: Request;
+  /** The past run that is no news to this tab, or "" for none. Undefined until the server has been asked. */
+  seen?: string;
+}
 
-export const useRun = create<Run>(() => ({ phase: "idle" }));
+export const useRun = create<RunState>(() => ({}));
 
-const setRun = (run: Run) => useRun.setState(run, true);
+const seenKey = () => `run seen ${location.pathname}`;
 
-/** A promise, because Stop may be pressed before the server has named the run. */
-let runId: Promise<string> | undefined;
+export function markSeen(id: string) {
+  remember("sessionStorage", seenKey(), id);
+  useRun.setState({ seen: id });
+}
 
-function follow(id: string): Promise<Report> {
-  return new Promise((resolve, reject) => {
-    const events = new EventSource(`/api/runs/${id}/events`);
-    events.onmessage = ({ data }) => {
-      const event: RunEvent = JSON.parse(data);
-      if (event.type === "progress") return setRun({ phase: "running", progress: event });
-      events.close();
-      resolve(event.report);
+/** What ended before this tab first came here is left to History, unless it went wrong with nobody looking. */
+function noteFirstSight({ latest }: Activity) {
+  const wasUnattended = latest?.trigger === "watch" || latest?.trigger === "schedule";
+  const isNews = latest?.ending === "interrupted" || (wasUnattended && latest.ending !== "finished");
+  markSeen(recall("sessionStorage", seenKey()) ?? (isNews ? "" : (latest?.id ?? "")));
+}
+
+/** The server's word takes the place of this page's request, once it is the later of the two. */
+export function noteActivity(activity: Activity, heardAt: number) {
+  const { request, seen } = useRun.getState();
+  if (seen === undefined) noteFirstSight(activity);
+  const isShown =
+    request?.state === "sent"
+      ? request.acceptedAt !== undefined && heardAt > request.acceptedAt
+      : request?.state === "unanswered" &&
+        (activity.runs.some(isByHand) || activity.latest?.id !== request.latest);
+  if (isShown) dropRequest();
+}
+
+export const isByHand = ({ trigger }: LiveRun) => trigger === "canvas";
+
+function outcomeOf(error: unknown, latest: string | undefined): Request {
+  if (!(error instanceof ApiError) || error.notices.length === 0) return { state: "unanswered", latest };
+  return error.status === 409 ? { state: "clashed" } : { state: "refused", notices: error.notices };
+}
+
+async function send(if_running: "wait" | "refuse") {
+  if (useRun.getState().request?.state === "sent") return;
+  const latest = queryClient.getQueryData(activityQuery(nameForRun()).queryKey)?.latest?.id;
+  const started = pendingEdits().then(async () => {
+    const body = {
+      workflow: currentWorkflow(),
+      name: nameForRun(),
+      title: useDocument.getState().name,
+      if_running,
     };
-    events.onerror = () => {
-      events.close();
-      reject(new Error("The stream of progress ended early."));
-    };
+    return bodyOf(await api.POST("/api/runs", { body })).id;
   });
-}
-
-export async function startRun() {
-  if (useRun.getState().phase === "running") return;
-  setRun({ phase: "running" });
-  const started = performance.now();
-  const { name, etag } = useDocument.getState();
-  runId = pendingEdits()
-    .then(() => api.POST("/api/runs", { body: { workflow: currentWorkflow(), name: etag && name } }))
-    .then((result) => bodyOf(result).id);
-  try {
-    const report = await follow(await runId);
-    setRun({ phase: "finished", report, detail: formatDuration(performance.now() - started) });
-  } catch (error) {
-    setRun({ phase: "lost", notices: noticesOf(error) });
+  useRun.setState({ request: { state: "sent", id: started.catch(() => undefined) } });
+  if (useRun.getState().seen === undefined) markSeen("");
+  const outcome = await started.then(
+    () => undefined,
+    (error) => outcomeOf(error, latest),
+  );
+  if (outcome) {
+    useRun.setState({ request: outcome });
+    return refreshActivity();
   }
-  refreshData();
+  // An answer that is already on its way may be from before the run.
+  await queryClient.cancelQueries(activityQuery(nameForRun()));
+  useRun.setState({ request: { state: "sent", id: started, acceptedAt: Date.now() } });
+  await refreshActivity();
 }
 
-export async function stopRun() {
-  try {
-    const id = await runId;
-    if (id) bodyOf(await api.POST("/api/runs/{id}/cancel", { params: { path: { id } } }));
-  } catch (error) {
-    toast.error("Could not stop the run", { description: messageOf(error) });
-  }
+/** If another run of the workflow is under way, the server turns this down, and the user is asked. */
+export function startRun() {
+  return send("refuse");
 }
 
-export function dismissRun() {
-  setRun({ phase: "idle" });
+export function queueRun() {
+  return send("wait");
 }
 
-/** Shows how a watched workflow's round ended. */
-export function showRound({ report, finished }: { report: Report; finished: string }) {
-  const detail = `by Watch, ${new Date(finished).toLocaleTimeString()}`;
-  if (useRun.getState().phase !== "running") setRun({ phase: "finished", report, detail });
+export async function stopSentRun() {
+  const { request } = useRun.getState();
+  const id = request?.state === "sent" && (await request.id);
+  if (id) await stopRun(id);
+}
+
+export function dropRequest() {
+  useRun.setState({ request: undefined });
 }

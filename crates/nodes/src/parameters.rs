@@ -34,7 +34,7 @@ impl Parameters {
         })
     }
 
-    fn fill_text(&self, mut rest: &str) -> Result<String> {
+    pub fn fill_text(&self, mut rest: &str) -> Result<String> {
         let mut filled = String::new();
         while let Some((before, after)) = rest.split_once("${") {
             filled += before;

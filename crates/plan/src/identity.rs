@@ -1,5 +1,5 @@
-//! What each column of a plan is, apart from its name. Two plans of one workflow, before and after a rename, give a
-//! column the same identity exactly when it still holds the same values.
+//! What each column of a plan is, apart from its name. In two plans of one workflow, before and after a rename, a column
+//! with the same identity is worked out in the same way from the same columns, apart from any change of type.
 
 use std::collections::BTreeSet;
 

@@ -1,6 +1,6 @@
 //! Giving a column or a parameter another name inside a formula or query, and leaving all else as it was typed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
 
 use rowloom_plan::{Expr, OpId};
@@ -9,6 +9,7 @@ use sqlparser::keywords::ALL_KEYWORDS;
 use sqlparser::tokenizer::{Span, Token};
 
 use crate::Text;
+use crate::bind::bare_units;
 use crate::parse::Source;
 
 /// A column's name as it is written in a formula.
@@ -89,10 +90,11 @@ pub fn with_parameter_renamed(text: &str, from: &str, to: &str) -> String {
 
 /// Each name that stands for a column, in its parts.
 pub(crate) fn names_in(syntax: &impl Visit) -> Vec<Vec<Ident>> {
-    let mut names = Vec::new();
+    let (mut names, mut units) = (Vec::new(), HashSet::new());
     _ = visit_expressions(syntax, |expr| {
         match expr {
-            Sql::Identifier(name) => names.push(vec![name.clone()]),
+            Sql::Function(call) => units.extend(bare_units(call).map(|unit| unit.span)),
+            Sql::Identifier(name) if !units.contains(&name.span) => names.push(vec![name.clone()]),
             Sql::CompoundIdentifier(parts) => names.push(parts.clone()),
             _ => {}
         }
@@ -123,6 +125,7 @@ mod tests {
             "year([é d]) + [é d] /* date */ || 'date' || CAST([é d] AS date) || ${date} || [é d]"
         );
         assert_eq!(with_names_renamed("SELECT date.date\nFROM date", true, new_name), "SELECT date.[é d]\nFROM date");
+        assert_eq!(with_names_renamed("date_add(day, 1, day)", false, |_| Some("d")), "date_add(day, 1, d)");
         assert_eq!(with_names_renamed("date +", false, new_name), "date +");
     }
 

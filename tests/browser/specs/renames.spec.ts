@@ -111,6 +111,17 @@ test("a rename in one input of a Union is offered for all, and is one undo step"
   await expect(editor.button("Undo")).toBeDisabled();
 });
 
+test("a reload while the question is open keeps no half of the rename", async ({ page, editor, server }) => {
+  await openMonths(editor, server, "order_id", {}, node("later", "unique", { columns: ["order_id"] }));
+  await renameInGrid(editor, "jan", "order_id", "id");
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await page.keyboard.type("a b\n");
+  await expect(page.getByRole("dialog")).toBeVisible();
+  page.once("dialog", (leaving) => leaving.accept());
+  await page.reload();
+  await expectRun(editor, server, "order_id", "1", "2", "3", "4");
+});
+
 test("accepting a Union's suggestion keeps its source column", async ({ editor, server }) => {
   await openMonths(editor, server, "Order ID", { source_column: "month" });
   await editor.select("all");

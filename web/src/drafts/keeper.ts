@@ -4,6 +4,7 @@ import { useDocument } from "../editor/document";
 import { freeName } from "../graph/names";
 import { sameJson } from "../graph/records";
 import { currentWorkflow, useWorkflow } from "../graph/store";
+import { useUnfollowed, wholeWorkflow } from "../rename/follow";
 import { isAt, onMove } from "./moves";
 import { PAGE_ID } from "./presence";
 import { type Draft, isBlank, markAsOwn, readDraft, readDrafts, removeDraft, writeDraft } from "./storage";
@@ -39,6 +40,7 @@ export class DraftKeeper {
       this.edited = new Date().toISOString();
       this.keep();
     });
+    useUnfollowed.subscribe(() => this.keep());
     useDocument.subscribe((file, before) => {
       if (file.saved !== before.saved) this.binned = undefined;
       if (file.etag !== undefined) this.address = file.name;
@@ -76,7 +78,7 @@ export class DraftKeeper {
   }
 
   private draft(): Draft | undefined {
-    const [{ name, etag, saved }, workflow] = [useDocument.getState(), currentWorkflow()];
+    const [{ name, etag, saved }, workflow] = [useDocument.getState(), wholeWorkflow()];
     if (etag !== undefined && sameJson(workflow, saved)) return undefined;
     // Work that goes on after a Delete was not deleted.
     const bin = this.binned?.workflow === workflow ? this.binned.bin : undefined;

@@ -1,9 +1,17 @@
-const pending = new Set<Promise<unknown>>();
+const pending = new Set<Promise<boolean>>();
 const uncommitted = new Set<() => void>();
 
-/** Marks an edit that the user has asked for, but that needs an answer from the server first. */
+/**
+ * Marks an edit that the user has asked for, but that needs an answer from the server first.
+ * A result of `false` says that it was taken back.
+ */
 export function whilePending<Result>(work: Promise<Result>): Promise<Result> {
-  const settled = work.catch(() => {}).finally(() => pending.delete(settled));
+  const settled = work
+    .then(
+      (result) => result !== false,
+      () => true,
+    )
+    .finally(() => pending.delete(settled));
   pending.add(settled);
   return work;
 }
@@ -14,8 +22,14 @@ export function whileUncommitted(commit: () => void): () => void {
   return () => uncommitted.delete(commit);
 }
 
-/** Saving and running wait for this, so that they take in every edit made before them. */
-export async function pendingEdits() {
+export function hasPendingEdits(): boolean {
+  return pending.size + uncommitted.size > 0;
+}
+
+/** Saving and running wait for this, so that they take in every edit made before them. Says whether all were made. */
+export async function pendingEdits(): Promise<boolean> {
   for (const commit of uncommitted) commit();
-  while (pending.size > 0) await Promise.all(pending);
+  let areMade = true;
+  while (pending.size > 0) areMade = (await Promise.all(pending)).every(Boolean) && areMade;
+  return areMade;
 }

@@ -8,6 +8,7 @@ import { canRedoIn, canUndoIn, editsWorkflow, openDialog } from "./dialogs";
 import { save, useDocument, useHasUnsavedEdits } from "./document";
 import { focusCanvas, focusNextPane, focusPalette, focusSettings, itemAt } from "./focus";
 import { selectedItems, selectNodes } from "./selection";
+import { hasPendingEdits } from "./pending";
 import { useCommands } from "./useCommands";
 
 const TEXT_FIELD = "input:not([type=checkbox]), textarea, select, [contenteditable=true]";
@@ -121,13 +122,14 @@ export function useShortcuts() {
   }, []);
 }
 
-/** Asks before leaving, but only if the browser had no room to keep the unsaved edits. */
+/** Asks before leaving, but only if an edit is still being made, or the browser had no room to keep the edits. */
 export function useLeaveGuard() {
   const unsaved = useHasUnsavedEdits();
   const isKept = useDocument((file) => file.isDraftKept);
   useEffect(() => {
-    if (!unsaved || isKept) return;
-    const ask = (event: BeforeUnloadEvent) => event.preventDefault();
+    const ask = (event: BeforeUnloadEvent) => {
+      if ((unsaved && !isKept) || hasPendingEdits()) event.preventDefault();
+    };
     window.addEventListener("beforeunload", ask);
     return () => window.removeEventListener("beforeunload", ask);
   }, [unsaved, isKept]);

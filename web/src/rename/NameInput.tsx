@@ -10,7 +10,9 @@ interface ColumnProps extends ComponentProps<"input"> {
 
 /** A field that names a column. The later nodes follow once the name is committed. */
 export function ColumnNameInput({ name, onRename, ...input }: ColumnProps) {
-  return <input {...input} {...useNameDraft(name, (next) => renaming(() => onRename(next)))} />;
+  // With no name and no made-up one, there is no column yet, so naming it is no rename.
+  const asks = Boolean(name || input.placeholder);
+  return <input {...input} {...useNameDraft(name, (next) => renaming(() => onRename(next), { asks }))} />;
 }
 
 interface Props {
@@ -24,8 +26,8 @@ interface Props {
 export function UniqueNameInput({ label, name, taken, onRename }: Props) {
   function faultIn(text: string): string | undefined {
     if (text !== name && taken.includes(text)) return `The name ${text} is taken.`;
-    // An object puts all-digit keys first, which would move the row. A brace would end a parameter's name.
-    return /^\d*$|[{}]/.test(text) ? "A name needs a letter, and cannot hold { or }." : undefined;
+    // An object puts all-digit keys first, which would move the row.
+    return /^\d*$/.test(text) ? "A name needs a letter." : undefined;
   }
   const field = useNameDraft(name, (next) => {
     const fault = faultIn(next);

@@ -24,9 +24,10 @@ async function ask(followed: Followed): Promise<Answer> {
   return answer;
 }
 
-async function follow(step: number, asks: boolean) {
+/** Says whether the edit stands. */
+async function follow(step: number, asks: boolean): Promise<boolean> {
   const around = aroundStep(step);
-  if (!around) return;
+  if (!around) return true;
   const { before } = around;
   let [after, shown] = [around.after, around.after];
   function show(workflow: Workflow) {
@@ -34,8 +35,10 @@ async function follow(step: number, asks: boolean) {
     amendStep(step, (state) => merged(base, workflow, state));
     shown = merged(base, workflow, base);
   }
-  const takeBack = () =>
+  function takeBack() {
     amendStep(step, (state) => (sameJson(state, shown) ? before : merged(shown, before, state)));
+    return false;
+  }
 
   try {
     for (let answer: Answer | undefined; ; ) {
@@ -63,9 +66,19 @@ async function follow(step: number, asks: boolean) {
   );
   if (updated.length > 0)
     toast.success(`Updated the name in ${plural(updated.length, "node")}.`, { id: "renamed" });
+  return true;
 }
 
-let latest = Promise.resolve();
+let latest: Promise<unknown> = Promise.resolve();
+
+/** The undo steps of the renames that the later nodes have yet to follow, oldest first. */
+export const useUnfollowed = create<{ steps: number[] }>(() => ({ steps: [] }));
+
+/** The latest workflow that holds no half of a rename, and so is safe to come back to after a reload. */
+export function wholeWorkflow(): Workflow {
+  const [first] = useUnfollowed.getState().steps;
+  return (first !== undefined && aroundStep(first)?.before) || currentWorkflow();
+}
 
 /**
  * Makes an edit that may rename columns or a parameter, and has the later nodes follow in the same undo step.
@@ -75,7 +88,10 @@ export function renaming(makeEdit: () => void, { asks = true } = {}) {
   const earlier = useWorkflow.getState().step;
   makeEdit();
   const { step } = useWorkflow.getState();
-  if (step !== earlier) latest = whilePending(latest.then(() => follow(step, asks)));
+  if (step === earlier) return;
+  useUnfollowed.setState(({ steps }) => ({ steps: [...steps, step] }));
+  const done = () => useUnfollowed.setState(({ steps }) => ({ steps: steps.slice(1) }));
+  latest = whilePending(latest.then(() => follow(step, asks)).finally(done));
 }
 
 /** Points every mention of a column that has gone at another. */

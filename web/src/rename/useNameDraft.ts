@@ -1,5 +1,6 @@
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { whileUncommitted } from "../editor/pending";
+import { useRenameQuestion } from "./follow";
 
 /**
  * The props of a field that holds a name. What is typed stays in the field until Enter, leaving it, Save or Run,
@@ -23,20 +24,17 @@ export function useNameDraft(name: string, onCommit: (name: string) => void) {
     };
   });
 
-  useEffect(() => {
-    const release = whileUncommitted(() => commit.current());
-    return () => {
-      release();
-      commit.current();
-    };
-  }, []);
+  const isTyped = draft !== undefined;
+  useEffect(() => (isTyped ? whileUncommitted(() => commit.current()) : undefined), [isTyped]);
+  useEffect(() => () => commit.current(), []);
 
   return {
     value: draft ?? name,
     autoComplete: "off",
     spellCheck: false,
     onChange: ({ target }: { target: { value: string } }) => type(target.value),
-    onBlur: () => commit.current(),
+    // A question about an earlier rename may take the focus in mid-word.
+    onBlur: () => useRenameQuestion.getState().question || commit.current(),
     onKeyDown(event: KeyboardEvent) {
       if (draft === undefined || event.nativeEvent.isComposing) return;
       const isUndo = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";

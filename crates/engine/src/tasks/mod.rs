@@ -161,7 +161,7 @@ pub fn fetched(work: &Work) -> Outcome<Hash> {
 }
 
 pub fn follow(work: &Work, before: &Workflow, edit: &Edit) -> Outcome<Answer> {
-    Ok(Answer::Followed(Box::new(rowloom_workflow::follow(before, edit, work.session)?)))
+    Ok(Answer::Followed(Box::new(rowloom_workflow::follow(before, &work.compiled, edit, work.session)?)))
 }
 
 pub fn answer(work: &mut Work, port: &PortName, question: &Question) -> Outcome<Answer> {

@@ -124,12 +124,7 @@ impl Binder<'_> {
             (function.parameters != FunctionArguments::None, "A second pair of brackets after a function"),
         ])?;
         let bind = |(place, argument): (usize, &FunctionArg)| match argument {
-            // A unit needs no quotes: date_add(month, 1, day).
-            FunctionArg::Unnamed(FunctionArgExpr::Expr(Sql::Identifier(unit)))
-                if entry.parameter(place).is_some_and(|wanted| wanted.kind == Kind::Unit) =>
-            {
-                Ok(Operand::text(&unit.value))
-            }
+            _ if let Some(unit) = bare_unit(entry, place, argument) => Ok(Operand::text(&unit.value)),
             FunctionArg::Unnamed(FunctionArgExpr::Expr(syntax)) => self.operand(syntax),
             FunctionArg::Unnamed(FunctionArgExpr::Wildcard) if entry.name == "count" => Ok(Expr::boolean(true).into()),
             other => Err(unsupported(format!("The argument {other}"))),
@@ -158,4 +153,17 @@ impl Binder<'_> {
 
 pub(super) fn is_distinct(function: &ast::Function) -> bool {
     matches!(&function.args, FunctionArguments::List(list) if list.duplicate_treatment == Some(ast::DuplicateTreatment::Distinct))
+}
+
+/// A unit needs no quotes: `date_add(month, 1, day)`.
+fn bare_unit<'a>(entry: &Entry, place: usize, argument: &'a FunctionArg) -> Option<&'a ast::Ident> {
+    let FunctionArg::Unnamed(FunctionArgExpr::Expr(Sql::Identifier(unit))) = argument else { return None };
+    entry.parameter(place).filter(|wanted| wanted.kind == Kind::Unit).map(|_| unit)
+}
+
+/// The words among a call's arguments that are units, and so no columns.
+pub fn bare_units(call: &ast::Function) -> impl Iterator<Item = &ast::Ident> {
+    let entry = functions::find(&call.name.to_string()).ok();
+    let arguments = if let FunctionArguments::List(list) = &call.args { &list.args[..] } else { &[] };
+    arguments.iter().enumerate().filter_map(move |(place, argument)| bare_unit(entry?, place, argument))
 }

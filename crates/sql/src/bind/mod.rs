@@ -8,7 +8,7 @@ mod windows;
 use rowloom_plan::{Arithmetic, Comparison, DataType, Expr, ExprKind, Function, Notice, OpId, Result, quoted};
 use sqlparser::ast::{self, BinaryOperator as Binary, Expr as Sql, Ident, InTarget, UnaryOperator};
 
-pub use calls::aggregate_of;
+pub use calls::{aggregate_of, bare_units};
 pub use windows::direction;
 
 use crate::operators::{Operand, arithmetic, comparable, compare, in_list, mismatch, unified};

@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
 use indexmap::IndexMap;
-use rowloom_plan::{Field, Identity};
+use rowloom_plan::{Field, Identity, OpId};
 
 /// A port's columns.
 #[derive(Clone, Copy)]
 pub struct Columns<'a> {
+    pub op: OpId,
+    pub rows: rowloom_plan::Hash,
     pub fields: &'a [Field],
     pub identities: &'a [Identity],
 }
@@ -71,6 +73,10 @@ impl Names {
 
     pub fn renames(&self) -> impl Iterator<Item = (&String, &String)> {
         self.0.iter().filter(|(old, new)| old != new)
+    }
+
+    pub fn renames_where(&self, holds: impl Fn(&String, &String) -> bool) -> Self {
+        Self(self.renames().filter(|(old, new)| holds(old, new)).map(|(old, new)| (old.clone(), new.clone())).collect())
     }
 
     /// The column's new name, if it has one.

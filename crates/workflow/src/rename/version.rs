@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use rowloom_nodes::Data;
-use rowloom_plan::{Identities, Notice, OpId, Result};
+use rowloom_plan::{Identities, Notice, OpId, Result, TableIdentity};
 use rowloom_sql::NewName;
 
 use super::Remap;
@@ -41,7 +41,16 @@ impl<'a> Version<'a> {
     }
 
     pub fn columns(&self, op: OpId) -> Columns<'_> {
-        Columns { fields: &self.compiled.plan[op].fields, identities: &self.identities[op].columns }
+        let TableIdentity { rows, columns } = &self.identities[op];
+        Columns { op, rows: *rows, fields: &self.compiled.plan[op].fields, identities: columns }
+    }
+
+    pub fn output(&self, node: usize, port: usize) -> Option<Columns<'_>> {
+        self.compiled.feed(Some((node, port))).map(|op| self.columns(op))
+    }
+
+    pub fn is_planned(&self, node: usize) -> bool {
+        self.compiled.nodes[node].outputs.is_some()
     }
 
     /// Gives the error, if the node has its inputs and yet cannot be planned.
@@ -87,10 +96,18 @@ impl<'a> Version<'a> {
     /// Where the remapped column is missed, a copy of its replacement stands in for it. That gives the plan that the
     /// workflow had while the column was there, with the names that were made from it.
     pub fn plan_with_stand_in(&mut self, node: usize, remap: Option<&Remap>) -> Result<()> {
-        let error = self.plan(node)?;
+        self.plan(node)?;
         let Some(Remap { from, to, .. }) = remap else { return Ok(()) };
-        let is_missed = |error: Notice| error.column.is_some_and(|name| name.to_lowercase() == from.to_lowercase());
-        if error.is_some_and(is_missed) || self.graph.nodes[node].ports.outputs.is_empty() {
+        // In a query, a missing column in double quotes is read as text, with only a warning.
+        let is_missed = |notice: &Notice| {
+            let name = match notice.code.as_str() {
+                "column.unknown" => notice.column.as_ref(),
+                "sql.quoted_text" => notice.example.as_ref(),
+                _ => None,
+            };
+            name.is_some_and(|name| name.to_lowercase() == from.to_lowercase())
+        };
+        if self.compiled.nodes[node].planned.notices.iter().any(is_missed) {
             let (plan, mut inputs) = (&mut self.compiled.plan, self.inputs[node].clone());
             for op in inputs.iter_mut().flatten() {
                 let position = |name: &String| plan[*op].fields.iter().position(|field| field.name == *name);

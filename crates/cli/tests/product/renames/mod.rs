@@ -109,7 +109,7 @@ fn a_formula_follows_its_own_columns_and_captures_no_other() {
     assert_eq!(desk.flow["totals"], json!(["profit", "amount"]));
     assert_eq!(
         rename(&mut desk, "amount", "profit"),
-        ["It makes its own column \"profit\", which would overwrite the renamed one."]
+        ["It makes its own column \"profit\", which would overwrite the other of that name."]
     );
 }
 
@@ -123,6 +123,89 @@ fn a_rename_passes_a_node_that_is_not_finished() {
 }
 
 #[test]
+fn a_formula_that_takes_another_column_s_name_is_asked_about() {
+    let mut desk = shop();
+    desk.node("f", "formula", &["m"], json!({"columns": [{"name": "net", "expression": "amount * 2"}]}));
+    let effects = set(&mut desk, "f", "columns", json!([{"name": "amount", "expression": "amount * 2"}]));
+    assert_eq!(effects, ["It makes its own column \"amount\", which would overwrite the other of that name."]);
+}
+
+#[test]
+fn what_an_error_hides_is_asked_about() {
+    let net = json!({"columns": [{"name": "net", "expression": "amount - 1"}, {"name": "x", "expression": ""}]});
+    for (kind, config, words) in [("union", json!({}), "It has an error"), ("formula", net, "would overwrite")] {
+        let mut desk = shop();
+        desk.node("away", "source", &[], json!({"path": "away.csv"}));
+        desk.node("broken", kind, &["m", "away"], config);
+        desk.node("once", "unique", &["broken"], json!({"columns": ["amount"]}));
+        let effects = rename(&mut desk, "amount", "net");
+        assert!(effects.len() == 1 && effects[0].contains(words), "{effects:?}");
+    }
+}
+
+#[test]
+fn a_bypassed_node_works_as_it_did_once_it_is_back_on() {
+    let mut desk = shop();
+    let query = "SELECT o.name FROM o JOIN c USING (id)";
+    desk.node("q", "sql", &["m", "customers"], json!({"inputs": ["o", "c"], "query": query, "bypass": true}));
+    let columns = |name| json!([{"name": name, "expression": "amount - 1"}]);
+    desk.node("f", "formula", &["m"], json!({"columns": columns("net"), "bypass": true}));
+    desk.node("big", "filter", &["f"], json!({"condition": "net > 5"}));
+    assert_eq!(rename(&mut desk, "name", "tool"), [""; 0]);
+    assert_eq!(node(&mut desk.flow, "q")["config"]["query"], "SELECT o.tool FROM o JOIN c USING (id)");
+    assert_eq!(set(&mut desk, "f", "columns", columns("less")), [""; 0]);
+    assert_eq!(node(&mut desk.flow, "big")["config"]["condition"], "less > 5");
+    let effects = rename(&mut desk, "amount", "less");
+    assert!(effects[0].starts_with("With bypass off: It makes its own column"), "{effects:?}");
+}
+
+#[test]
+fn each_of_two_namesakes_keeps_its_own_forced_type() {
+    let mut desk = Desk::new();
+    desk.write("a.csv", "id,d\n1,03/04/2026\n");
+    desk.node("m", "manage_columns", &["a"], json!({}));
+    let date = |format| json!({"type": "date", "format": format});
+    let types = json!({"d": date("%d/%m/%Y"), "d_right": date("%m/%d/%Y")});
+    desk.node("j", "join", &["m", "a"], json!({"on": [{"left": "id", "right": "id"}], "types": types}));
+    desk.node("out", "output", &["j"], json!({"path": "out.csv"}));
+    assert_eq!(rename(&mut desk, "d", "ordered"), [""; 0]);
+    assert_eq!(shown(&desk, "j"), "id,ordered,d\n1,2026-04-03,2026-03-04\n");
+}
+
+#[test]
+fn a_rename_is_asked_about_if_earlier_rows_or_a_parameter_keep_the_old_name() {
+    let mut desk = shop();
+    desk.node("out", "output", &["m"], json!({"path": "out.csv", "mode": "append"}));
+    assert_eq!(rename(&mut desk, "amount", "net"), [""; 0]);
+    desk.ok(&["run", "flow.json"]);
+    let effects = rename(&mut desk, "amount", "total");
+    assert_eq!(effects, ["It adds to \"out.csv\", where the earlier rows would stay under \"net\"."]);
+
+    desk.flow["parameters"] = json!({"k": "id"});
+    desk.node("out", "output", &["orders"], json!({"path": "new.csv"}));
+    desk.node("keyed", "output", &["m"], json!({"path": "keyed.csv", "mode": "upsert", "key": ["${k}"]}));
+    assert_eq!(
+        rename(&mut desk, "id", "n"),
+        ["It names column \"id\" through a parameter, whose value is not changed."]
+    );
+}
+
+#[test]
+fn a_remap_reaches_nodes_that_miss_other_columns_too_or_do_not_complain() {
+    let mut desk = shop();
+    desk.node("q", "sql", &["m"], json!({"query": "SELECT \"price\" FROM input"}));
+    desk.node("both", "filter", &["m"], json!({"condition": "qty * price > 1"}));
+    desk.node("off", "filter", &["m"], json!({"condition": "price > 5", "bypass": true}));
+    desk.node("own", "formula", &["m"], json!({"columns": [{"name": "price", "expression": "id * 2"}]}));
+    let body = json!({"workflow": desk.flow, "from": "price", "to": "amount"});
+    let mut flow = Served::start(&desk).post("/api/follow-column", &body).json();
+    assert_eq!(node(&mut flow, "q")["config"]["query"], "SELECT amount FROM input");
+    assert_eq!(node(&mut flow, "both")["config"]["condition"], "qty * amount > 1");
+    assert_eq!(node(&mut flow, "off")["config"]["condition"], "amount > 5");
+    assert_eq!(node(&mut flow, "own"), node(&mut desk.flow, "own"));
+}
+
+#[test]
 fn a_parameter_is_renamed_wherever_it_is_one() {
     let mut desk = shop();
     desk.flow["parameters"] = json!({"n": "5", "nn": "x"});
@@ -133,6 +216,8 @@ fn a_parameter_is_renamed_wherever_it_is_one() {
     after = serde_json::to_value(follow(&desk, &after).workflow).unwrap();
     assert_eq!(node(&mut after, "big")["config"]["condition"], "amount > ${least} AND name <> '${n}'");
     assert_eq!(node(&mut after, "out")["config"]["path"], "${least}_${nn}_$${n}.csv");
+    after["parameters"] = json!({"it's": "5", "nn": "x"});
+    assert_eq!(follow(&desk, &after).effects[0].code, "parameter.name");
 }
 
 #[test]

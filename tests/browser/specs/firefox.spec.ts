@@ -133,3 +133,21 @@ test("in Firefox, nodes and cells are pasted, a query is typed, and rows are dow
   await firefox.shortcut("v");
   await firefox.expectText(["grid", "Rows of Table"], /twice.*100/);
 });
+
+test("in Firefox, a number field shows the number that is used", async ({ firefox, server }) => {
+  server.write("sales.csv", csv("id", "1"));
+  server.writeWorkflow("job", {
+    nodes: [source("sales"), { id: "few", type: "sample" }],
+    edges: [{ from: "sales", to: "few" }],
+  });
+  await firefox.page.goto(server.url(`/w/job?token=${server.token}`));
+  await select(firefox, /^few/);
+  await firefox.click("spinbutton", "Rows");
+  await firefox.type("1,000 rows");
+  await firefox.expectText(["group", /^few/], /first 1,?000/);
+  await firefox.type("-");
+  await firefox.page.keyboard.press("Tab");
+  await firefox.on(["spinbutton", "Rows"], async (field) =>
+    expect(await field.evaluate((it) => it.matches(":placeholder-shown"))).toBe(true),
+  );
+});

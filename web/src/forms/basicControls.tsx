@@ -78,6 +78,13 @@ export function NumberControl({ id, setting, value, detected, onChange }: ValueP
       min={minimum}
       max={maximum}
       placeholder={detected ? `Detected: ${detected}` : asText(usual)}
+      // Firefox takes any text, and goes on showing it while it calls the field empty.
+      onBeforeInput={(event) =>
+        setting.schema.type !== "number" && /[^\d.-]/.test(event.data) && event.preventDefault()
+      }
+      onBlurCapture={({ target }) => {
+        if (target.validity.badInput) target.value = "";
+      }}
       {...useDraft(value, (text) => (text === "" ? undefined : Number(text)), onChange)}
     />
   );

@@ -7,8 +7,8 @@ import { startRun } from "../run/runs";
 import { canRedoIn, canUndoIn, editsWorkflow, openDialog } from "./dialogs";
 import { save, useDocument, useHasUnsavedEdits } from "./document";
 import { focusCanvas, focusNextPane, focusPalette, focusSettings, itemAt } from "./focus";
-import { selectedItems, selectNodes } from "./selection";
 import { hasPendingEdits } from "./pending";
+import { selectedItems, selectNodes } from "./selection";
 import { useCommands } from "./useCommands";
 
 const TEXT_FIELD = "input:not([type=checkbox]), textarea, select, [contenteditable=true]";

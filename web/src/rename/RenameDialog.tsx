@@ -39,7 +39,9 @@ export function RenameDialog() {
           className="dialog rename-dialog nokey"
           onInteractOutside={(event) => event.preventDefault()}
           onOpenAutoFocus={focusNoButton}
-          onCloseAutoFocus={() => focusedBefore.current instanceof HTMLElement && focusedBefore.current.focus()}
+          onCloseAutoFocus={() =>
+            focusedBefore.current instanceof HTMLElement && focusedBefore.current.focus()
+          }
         >
           <Dialog.Title>{first ? "Rename it in every input?" : "This changes more than a name"}</Dialog.Title>
           <Dialog.Description asChild>

@@ -9,7 +9,9 @@ use rowloom_workflow::{Edit, Followed, Workflow};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Chart, ChartSpec, ColumnProfile, KeySuggestion, Missing, NodeCounts, Origins, Printed, View};
+use crate::{
+    Chart, ChartSpec, ColumnProfile, ColumnSources, KeySuggestion, Missing, NodeCounts, Origins, Printed, View,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -85,7 +87,9 @@ pub enum Question {
     },
     /// Takes a condition.
     Missing(String),
-    Sql(Dialect),
+    Sql(View, Dialect),
+    /// Where these columns are read, and any others whose type is forced there.
+    Sources(Vec<String>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,6 +115,7 @@ pub enum Answer {
     Fetched(Hash),
     Followed(Box<Followed>),
     Profiles(Vec<ColumnProfile>),
+    Sources(Vec<ColumnSources>),
     Chart(Chart),
     Exported(Vec<Notice>),
     Keys(Vec<KeySuggestion>),

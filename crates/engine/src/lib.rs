@@ -28,6 +28,6 @@ pub use job::{
 pub use pulls::connections;
 pub use scheduler::Engine;
 pub use tasks::{
-    Balance, Chart, ChartSpec, ColumnProfile, Departure, Figure, KeySuggestion, Missing, NodeCounts, Origin, Origins,
-    Printed, Rows, View,
+    Balance, Chart, ChartSpec, ColumnProfile, ColumnSources, Departure, Figure, KeySuggestion, Missing, NodeCounts,
+    Origin, Origins, Printed, Rows, SourceColumn, View,
 };

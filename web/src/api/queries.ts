@@ -96,11 +96,11 @@ export const previewQuery = ({ workflow, key }: Recipe, target: PreviewTarget, p
     refetchInterval: ({ state }) => state.status === "success" && state.data?.total_rows === null && 30,
   });
 
-export const sqlQuery = ({ workflow, key }: Recipe, { node, port }: PreviewTarget, to: Dialect) =>
+export const sqlQuery = ({ workflow, key }: Recipe, target: PreviewTarget, to: Dialect) =>
   queryOptions({
-    queryKey: ["data", "sql", key, node, port, to],
+    queryKey: ["data", "sql", key, target, to],
     queryFn: async ({ signal }) =>
-      bodyOf(await api.POST("/api/sql", { body: { workflow, node, port, to }, signal })),
+      bodyOf(await api.POST("/api/sql", { body: { workflow, ...target, to }, signal })),
   });
 
 /** Asks again for everything that was read from files, after some have been written. */

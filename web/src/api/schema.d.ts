@@ -278,6 +278,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/forced-columns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Lists a node's columns that come unchanged from sources, and have a type forced either here or there. */
+        post: operations["forced_columns"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/functions": {
         parameters: {
             query?: never;
@@ -896,6 +913,16 @@ export interface components {
             /** @description The commonest values. */
             top: components["schemas"]["Bin"][];
         };
+        ColumnSources: {
+            column: string;
+            /** @description There are several after a Union. */
+            sources: components["schemas"]["SourceColumn"][];
+            /**
+             * @description The nodes that another type at the sources could change too: those that use the column on its way, and the
+             *     first of each other branch that gets it.
+             */
+            shared_with: string[];
+        };
         /** @description A connection as users write it. */
         ConnectionDraft: {
             kind: string;
@@ -991,6 +1018,10 @@ export interface components {
             effects: components["schemas"]["Notice"][];
             /** @description The first node that lines its inputs up by name and no longer can. These renames would mend it. */
             namesakes: components["schemas"]["Namesake"][];
+        };
+        ForcedColumn: components["schemas"]["ColumnSources"] & {
+            /** @description The type that the node itself forces on it cannot have its full effect after the sources. */
+            needs_source: boolean;
         };
         FormatOffer: {
             format: string;
@@ -1373,6 +1404,11 @@ export interface components {
             column: string;
             descending: boolean;
         };
+        SourceColumn: {
+            node: string;
+            column: string;
+            type: components["schemas"]["TypeName"];
+        };
         /** @description The part of a formula or query that a notice is about. */
         Span: {
             /** @description Where the formula is among the node's settings, such as `columns.1.expression`. */
@@ -1389,6 +1425,7 @@ export interface components {
          */
         Spread: "values" | "ranges" | "lengths";
         SqlRequest: components["schemas"]["Place"] & {
+            view?: components["schemas"]["View"];
             to: components["schemas"]["Dialect"];
         };
         StartedRun: {
@@ -1408,11 +1445,15 @@ export interface components {
             zone: string;
         };
         Trial: {
+            /** @description Where it was tried, if not on the node itself. */
+            at_source?: components["schemas"]["ColumnSources"];
             /**
              * Format: int64
-             * @description The values that would not fit.
+             * @description The values that would not fit, on all of the node's ports.
              */
             misfits: number;
+            /** @description The ports that have them, if the node has several. */
+            ports: string[];
             examples: string[];
             problem?: components["schemas"]["Notice"] | null;
             /** @description The ways that the column's dates or times could be written, the best fitting first. */
@@ -1421,6 +1462,8 @@ export interface components {
         TrialRequest: components["schemas"]["Place"] & {
             column: string;
             override: components["schemas"]["TypeOverride"];
+            /** @description Tries it at the column's sources instead, if it is better set there. */
+            prefer_source?: boolean;
         };
         /** @enum {string} */
         Trigger: "canvas" | "command" | "watch" | "schedule";
@@ -2118,6 +2161,39 @@ export interface operations {
                 };
             };
             /** @description A document is not a graph. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    forced_columns: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Place"];
+            };
+        };
+        responses: {
+            /** @description The columns. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForcedColumn"][];
+                };
+            };
+            /** @description The node, or one before it, fails. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;

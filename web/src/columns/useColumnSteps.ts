@@ -68,6 +68,7 @@ export function useColumnSteps() {
     drop: (at: End, names: string[], name: string) => manage(at, names, new Map([[name, { drop: true }]])),
     filter: (at: End, name: string) => step(at, "filter", { condition: `${spellName(name)} = ${BLANK}` }),
     keep: (at: End, condition: string) => step(at, "filter", { condition }),
+    sort: (at: End, by: object[]) => step(at, "sort", { by }),
     split: (at: End, name: string) => step(at, "split", { column: name, into: [`${name}_1`, `${name}_2`] }),
 
     rename: (at: End, names: string[], name: string, rename: string) =>

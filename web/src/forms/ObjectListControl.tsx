@@ -15,8 +15,9 @@ export function ObjectListControl({ id, label, node, setting, path, value, onCha
   const [adding, setAdding] = useState(false);
   const parts = settingsOf(setting.schema.items ?? {});
   const items = asObjects(value);
+  const blank = setting.schema["x-new-entry"] ?? {};
   // The blank row joins the workflow only when something is put in it.
-  const rows = adding || items.length === 0 ? [...items, {}] : items;
+  const rows = adding || items.length === 0 ? [...items, blank] : items;
   const usualParts = parts.filter(({ schema }) => !schema["x-advanced"]);
   const asCards = usualParts.length > 2 || usualParts.some(isWide);
   // Pairs of columns are a set. In any other list, the order counts.
@@ -33,7 +34,7 @@ export function ObjectListControl({ id, label, node, setting, path, value, onCha
   }
 
   function change(index: number, part: Setting, next: unknown, typing?: boolean) {
-    const item = withPart(items[index] ?? {}, parts, part, next);
+    const item = withPart(items[index] ?? blank, parts, part, next);
     onChange(
       items.toSpliced(index, 1, part.schema["x-column"] ? withNamesakes(item, part, next) : item),
       typing,

@@ -39,12 +39,22 @@ export function SchemaForm({ node, settings, notices }: FormProps) {
       noticesAt(setting.name).length > 0,
   );
   const advanced = shown.filter(({ schema }) => schema["x-advanced"]);
+  // Beside its own setting, an error's buttons could be a long way down.
+  const raised = advanced
+    .flatMap(({ name }) => noticesAt(name))
+    .filter(({ level, fixes }) => level === "error" && fixes);
   const field = (setting: Setting) => (
-    <Field key={setting.name} node={node} setting={setting} notices={noticesAt(setting.name)} />
+    <Field
+      key={setting.name}
+      node={node}
+      setting={setting}
+      notices={noticesAt(setting.name).filter((notice) => !raised.includes(notice))}
+    />
   );
 
   return (
     <>
+      <NoticeList notices={raised} />
       {shown.filter((setting) => !advanced.includes(setting)).map(field)}
       {advanced.length > 0 && (
         <MoreSettings needed={advanced.some(({ name }) => name in values || noticesAt(name).length > 0)}>

@@ -23,6 +23,7 @@ export interface Schema {
   "x-types"?: TypeName[];
   "x-kinds"?: string[];
   "x-fetches"?: "freely" | "metered";
+  "x-new-entry"?: Values;
   "x-advanced"?: boolean;
   "x-when"?: { setting: string; is: unknown[] };
 }

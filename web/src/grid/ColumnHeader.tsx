@@ -6,6 +6,7 @@ import {
   ChartColumn,
   EllipsisVertical,
   Funnel,
+  ListPlus,
   Pencil,
   Pin,
   PinOff,
@@ -27,6 +28,7 @@ import { Menu } from "../ui/Menu";
 import { RenameInput } from "../ui/RenameInput";
 import { useLook } from "./look";
 import type { PlacedColumn } from "./useColumnLayout";
+import { useKeepSort } from "./useKeepSort";
 import type { Table } from "./usePages";
 
 interface Props extends Omit<ComponentProps<"div">, "onResize"> {
@@ -43,6 +45,7 @@ export function ColumnHeader({ table, column, profile, isCurrent, onResize, focu
   const [{ name, type, width }, { node, port }] = [column, table.target];
   const [look, changeLook] = useLook(node, port);
   const steps = useColumnSteps();
+  const keepSort = useKeepSort(table.target);
   const [isRenaming, setRenaming] = useState(false);
   const [at, names] = [{ node, port: port ?? "" }, () => table.first.columns.map((each) => each.name)];
   const sorted = look.view.sort?.find((by) => by.column === name);
@@ -78,6 +81,7 @@ export function ColumnHeader({ table, column, profile, isCurrent, onResize, focu
       { label: "Sort ascending", icon: ArrowUp, run: () => sort(false) },
       { label: "Sort descending", icon: ArrowDown, run: () => sort(true) },
       ...(sorted ? [{ label: "Stop sorting", icon: X, run: () => sort(undefined) }] : []),
+      ...(sorted && keepSort ? [{ label: "Keep as a step", icon: ListPlus, run: keepSort }] : []),
       { label: isPinned ? "Unpin" : "Pin", icon: isPinned ? PinOff : Pin, run: () => changeLook({ pinned }) },
       { label: "Profile", icon: ChartColumn, run: () => changeLook({ profiled: name, traced: undefined }) },
       ...(TYPES[type].numeric
@@ -120,7 +124,7 @@ export function ColumnHeader({ table, column, profile, isCurrent, onResize, focu
           <button
             type="button"
             tabIndex={-1}
-            title={`${name}\nClick to sort what is shown`}
+            title={`${name}\nClick to sort what is shown. Later nodes are not affected`}
             onClick={({ shiftKey }) => sort(sorted?.descending ? undefined : sorted !== undefined, shiftKey)}
           >
             <strong className="truncate">{name}</strong>

@@ -21,6 +21,7 @@ import { Grid } from "./Grid";
 import { PreviewFailure } from "./PreviewFailure";
 import { RowTools } from "./RowTools";
 import { useRows } from "./useRows";
+import { ViewBar } from "./ViewBar";
 
 export function DataPane() {
   const node = useSelectedNodes().at(-1);
@@ -66,7 +67,6 @@ function NodeRows({ node, tools }: { node: WorkflowNode; tools: ReactNode }) {
   const { target, look, changeLook, allRows } = looking;
   const isNarrowed = Boolean(target.view?.search || target.view?.filter);
   const profiled = shown?.table?.first.columns.find(({ name }) => name === look.profiled)?.name;
-  const showAll = () => changeLook({ view: {} });
   const tab = input?.to.port ?? port ?? "written";
   const known = new Set(notices.map(noticeKey));
   // The rest are in the settings panel already.
@@ -116,11 +116,6 @@ function NodeRows({ node, tools }: { node: WorkflowNode; tools: ReactNode }) {
           )}
         </p>
         <div className="data-tools">
-          {target.view && (
-            <button type="button" className="link" onClick={showAll}>
-              Reset
-            </button>
-          )}
           <RowTools
             key={`${target.node}.${target.port}`}
             target={target}
@@ -164,6 +159,7 @@ function NodeRows({ node, tools }: { node: WorkflowNode; tools: ReactNode }) {
           />
         )}
       </div>
+      {target.view && <ViewBar target={target} />}
       {input && shown?.table && (
         <NoticeList notices={faults} actions={(notice) => <Fixes node={node} notice={notice} />} />
       )}

@@ -3,14 +3,12 @@ import { useRef, useState } from "react";
 import { api } from "../api/client";
 import type { Trial, TypeName, TypeOverride } from "../api/types";
 import { whilePending } from "../editor/pending";
-import { setOverride } from "../graph/edits";
-import { own } from "../graph/records";
-import { currentWorkflow, edit, useWorkflow } from "../graph/store";
+import { currentWorkflow, edit } from "../graph/store";
 import type { Table } from "../grid/usePages";
-import { plural } from "../ui/format";
-import { detailOf, withOption } from "./override";
+import { setOverrides, useForced, useSetAtSource } from "./forced";
+import { Misfits } from "./Misfits";
+import { SourceChoice } from "./SourceChoice";
 import { TypeControl } from "./TypeControl";
-import { TYPES } from "./types";
 
 interface Props {
   table: Table;
@@ -19,44 +17,72 @@ interface Props {
   tabIndex: number;
 }
 
-/** A type that every value fits is set at once. Any other first shows what would not fit. */
+/** Where the user has said that a type is to be set. */
+type Where = "here" | "source";
+
+interface Attempt {
+  override: TypeOverride;
+  where?: Where;
+  trial?: Trial;
+}
+
+/** The column's sources, if setting the type there would change other nodes and the user has yet to agree. */
+function needsLeave({ where, trial }: Attempt) {
+  return where === undefined && trial?.at_source?.shared_with.length ? trial.at_source : undefined;
+}
+
+/** A type that every value fits, and that changes no other branch, is set at once. Any other first shows what it would do. */
 export function CheckedTypeControl({ table, name, found, tabIndex }: Props) {
   const { node, port } = table.target;
-  const saved = useWorkflow(({ workflow }) => own(workflow.nodes.find(({ id }) => id === node)?.types, name));
-  const [tried, setTried] = useState<{ override: TypeOverride; trial?: Trial }>();
-  const latest = useRef<TypeOverride>(undefined);
+  const saved = useForced(node).get(name);
+  const setAtSource = useSetAtSource(node);
+  const [tried, setTried] = useState<Attempt>();
+  const latest = useRef<Attempt>(undefined);
 
-  function finish(apply?: { override: TypeOverride | undefined }) {
+  function close() {
     latest.current = undefined;
     setTried(undefined);
-    if (apply) edit((workflow) => setOverride(workflow, node, name, apply.override));
   }
 
-  async function attempt(override: TypeOverride | undefined) {
-    if (override === undefined || override === "text") return finish({ override });
-    latest.current = override;
-    setTried({ override });
-    const body = { workflow: currentWorkflow(), node, port, column: name, override };
+  function set({ override, trial }: Attempt) {
+    close();
+    if (trial?.at_source) setAtSource(trial.at_source, override);
+    else edit((workflow) => setOverrides(workflow, [{ node, column: name }], override));
+  }
+
+  function unset() {
+    close();
+    edit((workflow) => setOverrides(workflow, saved?.homes ?? [], undefined));
+  }
+
+  async function ask(wanted: Attempt) {
+    latest.current = wanted;
+    setTried(wanted);
+    const [{ override, where }, workflow] = [wanted, currentWorkflow()];
+    const body = { workflow, node, port, column: name, override, prefer_source: where !== "here" };
     // If the trial itself fails, setting the type shows why in the usual way.
     const trial = await api.POST("/api/try-type", { body }).then(
       ({ data }) => data,
       () => undefined,
     );
-    if (latest.current !== override) return;
-    if (trial?.misfits || trial?.problem) setTried({ override, trial });
-    else finish({ override });
+    if (latest.current !== wanted) return;
+    const answered = { ...wanted, trial };
+    if (trial?.misfits || trial?.problem || needsLeave(answered)) setTried(answered);
+    else set(answered);
   }
 
-  const { override, trial } = tried ?? {};
+  const attempt = (override: TypeOverride, where?: Where) => whilePending(ask({ override, where }));
+  const { override, where, trial } = tried ?? {};
+  const shared = tried && needsLeave(tried);
   return (
-    <Popover.Root open={trial !== undefined} onOpenChange={() => finish()}>
+    <Popover.Root open={trial !== undefined} onOpenChange={close}>
       <Popover.Anchor className="type-anchor" aria-busy={override !== undefined && !trial}>
         <TypeControl
           aria-label={`Type of ${name}`}
           tabIndex={tabIndex}
           found={found}
-          override={override ?? saved}
-          onChange={(next) => whilePending(attempt(next))}
+          override={override ?? saved?.override}
+          onChange={(next) => (next ? attempt(next) : unset())}
         />
       </Popover.Anchor>
       {override && trial && (
@@ -69,52 +95,26 @@ export function CheckedTypeControl({ table, name, found, tabIndex }: Props) {
             collisionPadding={8}
             onPointerDown={(event) => event.stopPropagation()}
           >
-            <h3>
-              {trial.problem?.message ??
-                `${plural(trial.misfits, "value")} would not fit ${TYPES[detailOf(override).type].label}`}
-            </h3>
-            {trial.formats.length === 0 && trial.problem?.hint && (
-              <p className="help">{trial.problem.hint}</p>
-            )}
-            {trial.examples.length > 0 && (
-              <ul aria-label="Examples">
-                {trial.examples.map((example) => (
-                  <li key={example} className="truncate">
-                    <code>{example}</code>
-                  </li>
-                ))}
-              </ul>
-            )}
-            {trial.formats
-              .filter(({ format }) => format !== detailOf(override).format)
-              .map(({ format, written, read }) => (
-                <button
-                  key={format}
-                  type="button"
-                  className="dialog-choice"
-                  onClick={() => whilePending(attempt(withOption(override, "format", format)))}
-                >
-                  <strong>
-                    {written} is {read}
-                  </strong>
-                  <span>Written as {format}</span>
+            {shared ? (
+              <>
+                <h3>How {name} is written is lost by the time it gets here</h3>
+                <SourceChoice origin={shared} onChoose={() => attempt(override, "source")} />
+                <button type="button" className="dialog-choice" onClick={() => attempt(override, "here")}>
+                  <strong>Set it only here</strong>
+                  <span>It applies to the values as they were read, and changes no other node.</span>
                 </button>
-              ))}
-            <div className="button-row">
-              <Popover.Close className="button">Cancel</Popover.Close>
-              <button type="button" className="button" onClick={() => finish({ override })}>
-                Set it anyway
-              </button>
-              {!trial.problem && (
-                <button
-                  type="button"
-                  className="button"
-                  onClick={() => finish({ override: withOption(override, "on_error", "null") })}
-                >
-                  Blank them
-                </button>
-              )}
-            </div>
+                <div className="button-row">
+                  <Popover.Close className="button">Cancel</Popover.Close>
+                </div>
+              </>
+            ) : (
+              <Misfits
+                override={override}
+                trial={trial}
+                onTry={(next) => attempt(next, where)}
+                onSet={(next) => set({ override: next, trial })}
+              />
+            )}
           </Popover.Content>
         </Popover.Portal>
       )}

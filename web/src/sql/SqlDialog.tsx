@@ -44,7 +44,10 @@ function SqlDialog({ target, onClose }: { target: PreviewTarget; onClose: () => 
     <WorkDialog title={`${target.node} as SQL`} className="sql-dialog" tall onClose={onClose}>
       <div className="sql-tools">
         <Segments label="Dialect" options={DIALECTS} value={dialect} onChange={setDialect} />
-        <p className="help">{data && HOW_TO_RUN[dialect]}</p>
+        <p className="help">
+          {data && HOW_TO_RUN[dialect]}{" "}
+          {data && target.view && "It searches, filters and sorts as the grid does now."}
+        </p>
         {isPending && <LoaderCircle size={14} className="spin late" role="img" aria-label="Loading" />}
         <button type="button" className="button" disabled={!data} onClick={() => data && copy(data.sql)}>
           <Copy size={13} /> Copy

@@ -1,4 +1,4 @@
-use rowloom_engine::{Answer, Question, Task};
+use rowloom_engine::{Answer, Question, Task, View};
 use rowloom_plan::{Dialect, Notice};
 use rowloom_workflow::Workflow;
 
@@ -14,7 +14,8 @@ pub async fn export(Export { file, port, to, work }: Export) -> Result<(), Exit>
         SqlFor::Duckdb => Dialect::Duckdb,
         SqlFor::Spark => Dialect::Spark,
     };
-    let job = setup.job(Task::Ask(named_or_last(port.as_deref(), &setup.workflow)?, Question::Sql(dialect)));
+    let job =
+        setup.job(Task::Ask(named_or_last(port.as_deref(), &setup.workflow)?, Question::Sql(View::default(), dialect)));
     let Answer::Sql(printed) = setup.supervise(setup.engine.perform(&job, &setup.control)).await? else {
         return Err(Notice::internal("the engine answered another question").into());
     };

@@ -12,6 +12,7 @@ mod engines;
 mod examples;
 mod exploring;
 mod faults;
+mod forcing;
 mod frozen_records;
 mod fuzz;
 mod generated;

@@ -85,7 +85,7 @@ impl Cluster {
         Ok(Some(Self {
             remote: remote.to_owned(),
             guesses,
-            is_for_export: matches!(job.task, Task::Ask(_, Question::Sql(_))),
+            is_for_export: matches!(job.task, Task::Ask(_, Question::Sql(..))),
             control: control.clone(),
             spark: OnceLock::new(),
             reads: Mutex::default(),

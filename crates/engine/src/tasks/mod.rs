@@ -9,6 +9,7 @@ mod preview;
 mod profile;
 mod rows;
 mod run;
+mod sources;
 mod sql;
 mod trace;
 mod view;
@@ -27,6 +28,7 @@ pub use preview::preview;
 pub use profile::ColumnProfile;
 pub use rows::Rows;
 pub use run::{round, run};
+pub use sources::{ColumnSources, SourceColumn};
 pub use sql::Printed;
 pub use trace::{Departure, Missing, Origin, Origins};
 pub use view::View;
@@ -175,7 +177,8 @@ pub fn answer(work: &mut Work, port: &PortName, question: &Question) -> Outcome<
             trace::origins(work, port, view, *row, page.clone()).map(Answer::Origins)
         }
         Question::Missing(condition) => trace::missing(work, port, condition).map(Answer::Missing),
-        Question::Sql(dialect) => sql::printed(work, port, *dialect).map(Answer::Sql),
+        Question::Sql(view, dialect) => sql::printed(work, port, view, *dialect).map(Answer::Sql),
+        Question::Sources(columns) => sources::column_sources(work, port, columns).map(Answer::Sources),
         Question::Keys => keys::suggest_keys(work, &port.node).map(Answer::Keys),
     }
 }

@@ -13,7 +13,7 @@ use rowloom_printer::{Files, Printer, Purpose, Shape, Source, Sources};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Work;
+use super::{View, Work};
 use crate::cluster::every_row;
 use crate::session::Session;
 use crate::{Outcome, PortName};
@@ -27,8 +27,8 @@ pub struct Printed {
     pub notices: Vec<Notice>,
 }
 
-pub fn printed(work: &mut Work, port: &PortName, dialect: Dialect) -> Outcome<Printed> {
-    let op = work.viewed(port, &Default::default())?;
+pub fn printed(work: &mut Work, port: &PortName, view: &View, dialect: Dialect) -> Outcome<Printed> {
+    let op = work.viewed(port, view)?;
     let Work { graph, compiled, session, .. } = &*work;
     let mut titles = HashMap::new();
     for (node, planned) in graph.nodes.iter().zip(&compiled.nodes) {

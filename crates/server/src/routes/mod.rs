@@ -56,6 +56,7 @@ fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(assist::follow_rename))
         .routes(routes!(assist::follow_column))
         .routes(routes!(types::try_type))
+        .routes(routes!(types::forced_columns))
         .routes(routes!(library::workspace))
         .routes(routes!(library::copy_example))
         .routes(routes!(library::rename_workflow))

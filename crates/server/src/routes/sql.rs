@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use rowloom_engine::{Answer, Failure, Printed, Question};
+use rowloom_engine::{Answer, Failure, Printed, Question, View};
 use rowloom_plan::Dialect;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -18,6 +18,8 @@ use crate::state::App;
 pub struct SqlRequest {
     #[serde(flatten)]
     place: Place,
+    #[schema(nullable = false)]
+    view: Option<View>,
     to: Dialect,
 }
 
@@ -26,7 +28,7 @@ pub struct SqlRequest {
     (status = OK, description = "The query.", body = Printed),
     (status = "4XX", description = "A node fails, or has no exact form in the dialect.", body = Failure)))]
 pub async fn printed(State(app): State<Arc<App>>, Body(request): Body<SqlRequest>) -> Reply<Json<Printed>> {
-    match request.place.ask(&app, Question::Sql(request.to)).await? {
+    match request.place.ask(&app, Question::Sql(request.view.unwrap_or_default(), request.to)).await? {
         Answer::Sql(printed) => Ok(Json(printed)),
         _ => Err(wrong_answer()),
     }

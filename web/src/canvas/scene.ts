@@ -1,6 +1,7 @@
 import type { NodeInfo, Point, WorkflowNode } from "../api/types";
 import { useDocument } from "../editor/document";
 import { selectNodes } from "../editor/selection";
+import { settingWithWidget } from "../forms/schema";
 import { cardSize } from "../graph/geometry";
 import { type Insertion, insertNode, type Scene } from "../graph/insert";
 import { idForFile } from "../graph/names";
@@ -34,6 +35,16 @@ export function addNodes(insertions: Insertion[], portsOf: PortsOf): Added {
   edit(() => scene.workflow);
   if (ids.length > 0) selectNodes(ids);
   return { ids, scene };
+}
+
+/** Where a node with counted inputs cannot take every feed, it feeds another of its kind, which takes the next ones. */
+export function insertChain(scene: Scene, insertion: Insertion): Added {
+  const { info, feeds = [] } = insertion;
+  const { id, ...grown } = insertNode(scene, insertion);
+  const rest = feeds.slice(settingWithWidget(info, "input-count")?.schema.maximum ?? feeds.length);
+  if (rest.length === 0) return { ids: [id], scene: grown };
+  const later = insertChain(grown, { info, feeds: [{ node: id, port: info.outputs[0] ?? "" }, ...rest] });
+  return { ids: [id, ...later.ids], scene: later.scene };
 }
 
 export function addSources(paths: string[], catalogue: NodeInfo[], portsOf: PortsOf, at?: Point): Added {

@@ -1,14 +1,16 @@
+import { toast } from "sonner";
 import type { NodeInfo, Point } from "../api/types";
 import { useAnalysis } from "../editor/analysis";
 import { selectNodes, useSelection, viewedPort } from "../editor/selection";
-import { uploadFiles } from "../files/upload";
+import { type Stored, storeFiles } from "../files/upload";
 import { settingWithWidget } from "../forms/schema";
 import { CARD } from "../graph/geometry";
 import { type Insertion, insertNode, type Scene } from "../graph/insert";
 import { spliceIn } from "../graph/splice";
-import { edit } from "../graph/store";
+import { currentWorkflow, edit } from "../graph/store";
 import { connect, type End, type PortsOf, type Wire } from "../graph/wires";
-import { addNodes, addSources, currentScene } from "./scene";
+import { plural } from "../ui/format";
+import { type Added, addSources, currentScene, insertChain } from "./scene";
 import { useReveal } from "./useReveal";
 
 /** An output of each selected node, from the top down so that the new wires do not cross. */
@@ -21,6 +23,15 @@ function selectedOutputs(portsOf: PortsOf): End[] {
       const port = viewedPort(selection, node, portsOf(node).outputs);
       return port === undefined ? [] : [{ node, port }];
     });
+}
+
+/** Says what became of the selected nodes that one new node had no inputs for. */
+function tellOfOverflow({ title }: NodeInfo, feeds: End[], { ids, scene }: Added) {
+  const room = scene.portsOf(ids[0] ?? "").inputs.length;
+  if (room === 0 || feeds.length <= room) return;
+  const limit = `${title} takes ${plural(room, "input")}`;
+  if (ids.length > 1) toast.info(`${limit}, so ${ids.length} in a row take all ${feeds.length}, in order.`);
+  else toast.warning(`${limit}, so only the top ${room} of the ${feeds.length} selected nodes are wired.`);
 }
 
 export function useAddNodes() {
@@ -60,13 +71,23 @@ export function useAddNodes() {
       // With one input and several candidates, any choice would be a guess.
       const takesOne = info.inputs.length === 1 && !settingWithWidget(info, "table-names");
       const feeds = takesOne && outputs.length > 1 ? [] : outputs;
-      const { ids, scene } = addNodes([{ info, feeds, at }], portsOf);
-      reveal(ids, scene);
+      const { ids, scene } = insertChain(currentScene(portsOf), { info, feeds, at });
+      commit(scene, ids.at(-1) ?? "");
+      tellOfOverflow(info, feeds, { ids, scene });
     },
 
     async addFiles(files: File[], at?: Point) {
-      const { ids, scene } = addSources(await uploadFiles(files), catalogue, portsOf, at);
-      reveal(ids, scene);
+      const stored = await storeFiles(files);
+      const readersOf = ({ path, wasReplaced }: Stored) =>
+        currentWorkflow().nodes.filter(
+          (node) => wasReplaced && node.type === "source" && node.config?.path === path,
+        );
+      // A corrected file goes to the Source that has it already.
+      const readers = stored.flatMap(readersOf).map(({ id }) => id);
+      const paths = stored.filter((file) => readersOf(file).length === 0).map(({ path }) => path);
+      const { ids, scene } = addSources(paths, catalogue, portsOf, at);
+      if (readers.length > 0) selectNodes([...readers, ...ids]);
+      reveal([...readers, ...ids], scene);
     },
   };
 }

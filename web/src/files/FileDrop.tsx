@@ -1,12 +1,18 @@
 import { Upload } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
+import { ClashDialog } from "./ClashDialog";
+import { droppedFiles } from "./folders";
+import { showKeptNotes } from "./uploadNotes";
 
 interface Props {
   hint: string;
   onDrop: (files: File[], event: DragEvent) => void;
 }
 
-/** Takes files dropped anywhere in the window, since a miss would make the browser open the file instead. */
+/**
+ * Takes files and folders dropped anywhere in the window, since a miss would make the browser open them instead.
+ * It also shows what the page's uploads have to ask and tell.
+ */
 export function FileDrop({ hint, onDrop }: Props) {
   const [hovering, setHovering] = useState(false);
   const deliver = useEffectEvent(onDrop);
@@ -25,17 +31,23 @@ export function FileDrop({ hint, onDrop }: Props) {
     listen("dragleave", (event) => setHovering(event.relatedTarget !== null));
     listen("drop", (event) => {
       setHovering(false);
-      deliver([...(event.dataTransfer?.files ?? [])], event);
+      if (event.dataTransfer) deliver(droppedFiles(event.dataTransfer), event);
     });
     return () => listeners.abort();
   }, []);
 
-  if (!hovering) return null;
+  useEffect(showKeptNotes, []);
+
   return (
-    <div className="drop-veil">
-      <span>
-        <Upload size={16} /> {hint}
-      </span>
-    </div>
+    <>
+      <ClashDialog />
+      {hovering && (
+        <div className="drop-veil">
+          <span>
+            <Upload size={16} /> {hint}
+          </span>
+        </div>
+      )}
+    </>
   );
 }

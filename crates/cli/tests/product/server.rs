@@ -270,6 +270,20 @@ fn an_upload_never_replaces_a_different_file_unasked() {
     assert_eq!(desk.files(), ["data", "data/a.csv", "data/a_2.csv", "flow.json"]);
     let download = server.get("/api/files/content?path=data/a.csv");
     assert!(download.body == "n\n3\n" && download.header("content-disposition").starts_with("attachment"));
+
+    assert_eq!(upload("a.csv&keep_name=true", "n\n4\n").refusal(), (409, "file.exists".into()));
+    assert_eq!(upload("a.csv&folder=x/..", "").refusal(), (400, "request.name".into()));
+    let paths = [
+        ("a.csv&keep_name=true", "n\n3\n"),
+        ("b.1.csv.gz", "1"),
+        ("b.1.csv.gz", "2"),
+        ("c&folder=v1.0/jan", "1"),
+        ("c&folder=v1.0/jan", "2"),
+    ];
+    assert_eq!(
+        paths.map(|(query, body)| upload(query, body).json()["path"].take()),
+        ["data/a.csv", "data/b.1.csv.gz", "data/b.1_2.csv.gz", "data/v1.0/jan/c", "data/v1.0/jan/c_2"]
+    );
 }
 
 #[test]

@@ -90,9 +90,14 @@ pub async fn list_files(State(app): State<Arc<App>>) -> Reply<Json<Vec<Workspace
 pub struct Upload {
     /// The file's name, with no folder.
     name: String,
+    /// A folder below `data` to store it in, such as `sales/2026`.
+    folder: Option<String>,
     /// Replaces a different file of that name, instead of taking a new name.
     #[serde(default)]
     replace: bool,
+    /// Answers 409 if a different file has that name, instead of taking a new name.
+    #[serde(default)]
+    keep_name: bool,
 }
 
 /// Stores a file in the workspace's `data` folder. Unless told to, it never replaces one.
@@ -104,9 +109,11 @@ pub async fn upload_file(
     Valid(Query(upload)): Valid<Query<Upload>>,
     request: Request,
 ) -> Reply<Json<WorkspaceFile>> {
-    // In a Source's path, "${" would start a parameter.
-    let name = plain_name(&upload.name)?.replace("${", "$_{");
-    let wanted = format!("{UPLOAD_FOLDER}/{name}");
+    let mut wanted = UPLOAD_FOLDER.to_owned();
+    for name in upload.folder.iter().flat_map(|folder| folder.split('/')).chain([&*upload.name]) {
+        // In a Source's path, "${" would start a parameter.
+        wanted = format!("{wanted}/{}", plain_name(name)?.replace("${", "$_{"));
+    }
     let within_limit = |size: u64| {
         let notice = || {
             Notice::error("limit.upload", "An upload may be at most 50 GB.")
@@ -125,29 +132,40 @@ pub async fn upload_file(
     }
     file.flush().await.and(file.sync_data().await).map_err(cannot("write", &wanted))?;
     drop(file);
-    Ok(Json(app.in_turn(move |app| place(app, staged, &name, upload.replace)).await??))
+    Ok(Json(app.in_turn(move |app| place(app, staged, &wanted, &upload)).await??))
 }
 
 /// Gives the upload the first name that is free, or that already holds the same bytes.
-fn place(app: &App, mut staged: Staged, name: &str, replace: bool) -> Reply<WorkspaceFile> {
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+fn place(app: &App, mut staged: Staged, wanted: &str, upload: &Upload) -> Reply<WorkspaceFile> {
+    let (stem, extension) = split_extension(wanted);
     let hash =
         |path: &Path| File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())).ok();
     let size = |path: &Path| path.metadata().map(|about| about.len()).ok();
     for number in 1.. {
         let suffix = if number == 1 { String::new() } else { format!("_{number}") };
-        let path = format!("{UPLOAD_FOLDER}/{stem}{suffix}{extension}");
+        let path = format!("{stem}{suffix}{extension}");
         let target = app.scope.resolve(&path)?;
-        if replace || !target.exists() {
+        if upload.replace || !target.exists() {
             staged.retarget(target.clone());
             staged.commit()?;
         } else if size(&target) != size(staged.path()) || hash(&target) != hash(staged.path()) {
+            if upload.keep_name {
+                let notice = Notice::error("file.exists", format!("A different file is at {}.", quoted(&path)));
+                return Err(Refusal::new(StatusCode::CONFLICT, notice.hint("Replace it, or choose another name.")));
+            }
             continue;
         }
         let about = target.metadata().map_err(cannot("read", &path))?;
         return Ok(WorkspaceFile::new(path, &about));
     }
     Err(Notice::internal("every name is taken").into())
+}
+
+/// The extension is all that tells the format, as in `.csv.gz`.
+fn split_extension(path: &str) -> (&str, &str) {
+    let stem_of = |path: &str| path.rfind(['.', '/']).filter(|at| path[*at..].starts_with('.')).unwrap_or(path.len());
+    let is_double = Format::is_gzip(path) && Format::by_extension(Path::new(path)).is_some();
+    path.split_at(if is_double { stem_of(&path[..stem_of(path)]) } else { stem_of(path) })
 }
 
 #[derive(Deserialize, IntoParams)]

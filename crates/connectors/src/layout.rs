@@ -1,7 +1,7 @@
 //! What the readers share: a header, and notices about what stands around the table.
 
 use rowloom_plan::cell::Conventions;
-use rowloom_plan::{Notice, counted, names, quoted, quoted_list};
+use rowloom_plan::{Notice, Phrase, counted, names, phrase, quoted, quoted_list};
 
 /// Distinct names for a header's cells.
 pub fn column_names(cells: &[String]) -> (Vec<String>, Option<Notice>) {
@@ -13,7 +13,7 @@ pub fn column_names(cells: &[String]) -> (Vec<String>, Option<Notice>) {
     (names, notice)
 }
 
-pub fn no_table(hint: &str) -> Box<Notice> {
+pub fn no_table(hint: impl Into<Phrase>) -> Box<Notice> {
     Notice::error("source.empty", "there is no table in it.").setting("path").hint(hint)
 }
 
@@ -21,7 +21,7 @@ pub fn no_table(hint: &str) -> Box<Notice> {
 pub fn skipped_title(count: u64, unit: &str, first: &str, certain: bool) -> Notice {
     let message = format!("Skipped {} above the table, starting with {}.", counted(count, unit), quoted(first));
     let notice = if certain { Notice::info("source.title", message) } else { Notice::warning("source.title", message) };
-    *notice.setting("skip_rows").example(first).hint("If the table starts elsewhere, set skip_rows.")
+    *notice.setting("skip_rows").example(first).hint(phrase!("If the table starts elsewhere, set [skip_rows]."))
 }
 
 pub fn skipped_blanks(count: u64, unit: &str, first: u64) -> Option<Notice> {

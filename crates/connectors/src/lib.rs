@@ -27,7 +27,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use polars::prelude::Column;
-use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result};
+use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result, phrase};
 
 pub use cells::{Cells, CellsBuilder, held_as};
 pub use csv::{CsvFormatter, Outline};
@@ -100,7 +100,7 @@ fn decoding<T>(format: Format, decode: impl FnOnce() -> Result<T>) -> Result<T> 
             "it is damaged, or uses a feature that is not supported.",
         )
         .setting("path")
-        .hint("Check that the file is complete, or set format."))
+        .hint(phrase!("Check that the file is complete, or set [format].")))
     })
 }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use rowloom_plan::cell::total::{ENDINGS, Label, OTHER_WORDS, STEMS, label_of};
 use rowloom_plan::cell::{DecimalMark, number, temporal};
-use rowloom_plan::{Action, Fix, Notice, counted, quoted};
+use rowloom_plan::{Action, Fix, Notice, counted, phrase, quoted};
 
 const MOST_FOOTER_LINES: usize = 20;
 /// Among more rows than this, one with no label is looked at only at the end, and only if it has a column's greatest number.
@@ -302,14 +302,16 @@ pub fn settle(runs: &[Run], unit: &str) -> (Vec<u64>, Vec<Notice>) {
             format!(" and {}", counted(footers.len() as u64, "footer line"))
         };
         let rows = counted(totals.len() as u64, "total row");
-        Notice::warning("source.totals", format!("Skipped {rows}{footers}, since keep_totals is off. {first}."))
+        Notice::warning("source.totals", phrase!("Skipped {}{}, since [keep_totals] is off. {}.", rows, footers, first))
             .hint("A total adds up the rows above it, and would count them twice.")
             .fixes(keep("Keep those rows"))
     });
     let kept = first_of(&doubtful).map(|first| {
         let rows = counted(doubtful.len() as u64, "row");
         Notice::warning("source.total_row", format!("Kept {rows} that may be a total. {first}."))
-            .hint("If it is a total, take it out with a Filter, or its rows count twice. If not, turn on keep_totals.")
+            .hint(phrase!(
+                "If it is a total, take it out with a Filter, or its rows count twice. If not, turn on [keep_totals]."
+            ))
             .fixes(keep("It is no total"))
     });
     let lines = totals.iter().copied().chain(footers).map(|place| runs[place].line).collect();

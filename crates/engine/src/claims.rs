@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 use rowloom_connectors::files::{SafePath, Scope, Selection, Staged};
-use rowloom_plan::{Address, Notice, ReadRequest, Result, Target, WriteRequest, quoted};
+use rowloom_plan::{Address, Notice, Phrase, ReadRequest, Result, Target, WriteRequest, phrase, quoted};
 use rowloom_workflow::Workflow;
 
 use crate::connections;
@@ -46,7 +46,7 @@ impl Claims {
         {
             return Err(Notice::error(
                 "output.read_back",
-                format!("Node {} reads from {} too.", quoted(source), quoted(address)),
+                phrase!("Node {} reads from {} too.", Phrase::node(source), quoted(address)),
             )
             .setting("path")
             .hint("Write to another address."));
@@ -59,10 +59,13 @@ impl Claims {
         if let Some((_, other)) = tables.iter().find(|(taken, _)| *taken == place) {
             return Err(Notice::error(
                 "output.same_path",
-                format!("Node {} also writes {}.", quoted(other), quoted(table)),
+                phrase!("Node {} also writes {}.", Phrase::node(other), quoted(table)),
             )
             .setting(setting)
-            .hint(format!("Give each Output its own {setting}, or stack the tables with a Union.")));
+            .hint(phrase!(
+                "Give each Output its own {}, or stack the tables with a Union.",
+                Phrase::setting(setting)
+            )));
         }
         tables.push((place, node.to_owned()));
         Ok(())
@@ -83,7 +86,7 @@ impl Claims {
         let mut claims = self.files.lock();
         let shares = |path: &SafePath, other| **path == *target && request.can_share_file_with(other);
         if let Some((_, other, _)) = claims.iter().find(|(path, _, other)| overlaps(path) && !shares(path, other)) {
-            let message = format!("Node {} also writes {name}.", quoted(other));
+            let message = phrase!("Node {} also writes {}.", Phrase::node(other), name);
             return Err(Notice::error("output.same_path", message)
                 .setting("path")
                 .hint("Give each Output its own path, sheet or table, or stack the tables with a Union."));
@@ -98,9 +101,10 @@ impl Claims {
                 .is_ok_and(|selection| selection.would_include(&sample) && !selection.lies_within(&target))
         };
         if let Some((source, read)) = self.reads.iter().find(|(_, read)| reads_it_back(read)) {
-            let message = format!(
-                "{name} is among the files that node {} reads from {}, so the next run would read these rows again.",
-                quoted(source),
+            let message = phrase!(
+                "{} is among the files that node {} reads from {}, so the next run would read these rows again.",
+                name,
+                Phrase::node(source),
                 quoted(&read.path)
             );
             return Err(Notice::error("output.read_back", message)

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use rowloom_plan::ads::{AdLevel, AdReport, Dates, Dimension, Metric};
 use rowloom_plan::cell::Reading;
-use rowloom_plan::{DataType, OpId, Pull, Result, Subject, quoted};
+use rowloom_plan::{DataType, OpId, Phrase, Pull, Result, Subject, phrase, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -139,8 +139,11 @@ impl<S: Service> Ads<S> {
             (Dates::Custom, ..) => Err(invalid(setting, format!("{} is not clearly a date.", quoted(written)))
                 .hint("Write it like 2026-03-04.")),
             (_, "", _) => Ok(String::new()),
-            _ => Err(invalid(setting, format!("{setting} is set, but dates is not custom."))
-                .hint("Clear it, or set dates to custom.")),
+            _ => Err(invalid(
+                setting,
+                phrase!("{} is set, but [dates] is not [dates=custom].", Phrase::setting(setting)),
+            )
+            .hint(phrase!("Clear it, or set [dates] to [dates=custom]."))),
         }
     }
 }

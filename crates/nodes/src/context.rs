@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use rowloom_plan::{
-    Check, Conversion, ConversionSurvey, Field, Notice, OpId, Plan, Pull, Pulled, ReadRequest, Result, SourceFiles,
-    Target, TypeName, TypeOverride, TypeRule, Value, limits, names, quoted,
+    Check, Conversion, ConversionSurvey, Field, Notice, OpId, Phrase, Plan, Pull, Pulled, ReadRequest, Result,
+    SourceFiles, Target, Term, TypeName, TypeOverride, TypeRule, Value, limits, names, quoted,
 };
 use rowloom_sql::Mention;
 
@@ -36,6 +36,18 @@ pub struct Input {
     pub label: String,
     /// The port that it arrives at, if it comes by a wire.
     pub port: Option<String>,
+    /// The id of the node that it comes from, likewise.
+    pub node: Option<String>,
+}
+
+impl Input {
+    /// How a message refers to it.
+    pub(crate) fn mention(&self) -> Phrase {
+        match self.node.clone() {
+            Some(id) => Phrase::term(quoted(&self.label), Term::Node { id }),
+            None => quoted(&self.label).into(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

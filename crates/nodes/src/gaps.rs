@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use rowloom_plan::{Notice, OpId, Role, quoted, quoted_list};
+use rowloom_plan::{Notice, OpId, Phrase, Role, phrase, quoted, quoted_list};
 
 use crate::stack::Lane;
 use crate::{Context, Input};
@@ -17,28 +17,32 @@ pub struct Gap {
     pub op: OpId,
     pub column: usize,
     name: String,
-    lacking: String,
+    lacking: Phrase,
 }
 
 impl Gap {
     /// `user` is the node that gives the column its role.
     pub fn notice(&self, role: Role, user: &str) -> Box<Notice> {
-        let used = match (role, quoted(user)) {
-            (Role::Key, node) => format!("Node {node} uses it as a key"),
-            (Role::Measure, node) => format!("Node {node} sums it up"),
-            (Role::Total, _) => "It is a control total".into(),
+        let used = match role {
+            Role::Key => phrase!("Node {} uses it as a key", Phrase::node(user)),
+            Role::Measure => phrase!("Node {} sums it up", Phrase::node(user)),
+            Role::Total => "It is a control total".into(),
         };
-        let message =
-            format!("Column {} is not in {}, so it is null in those rows. {used}.", quoted(&self.name), self.lacking);
+        let message = phrase!(
+            "Column {} is not in {}, so it is null in those rows. {}.",
+            quoted(&self.name),
+            self.lacking.clone(),
+            used
+        );
         Notice::warning("union.gap_used", message).column(&self.name).hint(
             "If it has another name there, rename it before the Union. If the nulls are meant, fill them in with coalesce().",
         )
     }
 }
 
-fn labels<'a>(inputs: &'a [Input], lane: &'a Lane, have_it: bool) -> String {
+fn labels<'a>(inputs: &'a [Input], lane: &'a Lane, have_it: bool) -> Phrase {
     let chosen = inputs.iter().zip(&lane.from).filter(|(_, from)| from.is_some() == have_it);
-    quoted_list(chosen.map(|(input, _)| &input.label))
+    Phrase::list(chosen.map(|(input, _)| input.mention()))
 }
 
 /// Pairs of columns that no input has both of, and whose names differ only in case, punctuation or a slip of the pen.
@@ -88,11 +92,11 @@ impl Context<'_> {
             let twins = quoted_list(by_case.iter().flatten().map(|lane| &lane.name));
             let message = format!("These columns differ only in case, and are kept apart: {twins}.");
             let notice = Notice::warning("union.case_differs", message).setting("ignore_case").column(&other.name);
-            self.notify(notice.hint("Turn on ignore_case to stack them as one."));
+            self.notify(notice.hint(phrase!("Turn on [ignore_case] to stack them as one.")));
         }
         for pair in others {
-            let [one, other] = pair.map(|lane| format!("{} in {}", quoted(&lane.name), labels(inputs, lane, true)));
-            let notice = Notice::warning("union.near_miss", format!("Columns {one} and {other} are kept apart."));
+            let [one, other] = pair.map(|lane| phrase!("{} in {}", quoted(&lane.name), labels(inputs, lane, true)));
+            let notice = Notice::warning("union.near_miss", phrase!("Columns {} and {} are kept apart.", one, other));
             self.notify(
                 notice.column(&pair[1].name).hint("If they are one column, rename one of them before the Union."),
             );

@@ -1,6 +1,6 @@
 //! The aggregates that Summarize and Pivot offer. They are the function table's own.
 
-use rowloom_plan::{Aggregate, Expr, Measure, OpId, Result};
+use rowloom_plan::{Aggregate, Expr, Measure, OpId, Phrase, Result, phrase};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,11 +62,10 @@ impl Context<'_> {
         let noun = value.dtype.name().noun();
         rowloom_sql::aggregate(&function.name(), [value].into_iter().chain(option).collect()).map_err(|mut fault| {
             if fault.code == "formula.type" {
-                fault.message = format!(
-                    "{} needs numbers, but column {} is {noun}.",
-                    function.name(),
-                    rowloom_plan::quoted(column)
-                );
+                let function = Phrase::choice("function", &function.name());
+                fault.reword(|_| {
+                    phrase!("{} needs numbers, but column {} is {}.", function, rowloom_plan::quoted(column), noun)
+                });
                 fault = fault.hint("Set the column's type in the node before, or choose another function.");
             }
             fault.setting(setting).column(column)

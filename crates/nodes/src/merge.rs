@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rowloom_plan::cell::DecimalMark;
 use rowloom_plan::{
     Check, Comparison, Conversion, DataType, Expr, Field, Format, KeptTable, Misfit, Notice, OpId, Plan, ReadOptions,
-    ReadRequest, Reason, Result, RowChange, SourceFile, TableWrite, WriteRequest, quoted, quoted_list,
+    ReadRequest, Reason, Result, RowChange, SourceFile, TableWrite, WriteRequest, phrase, quoted, quoted_list,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,7 @@ impl Merge<'_> {
             },
             deletes_missing: self.mode == Mode::Sync,
             recreates: false,
+            must_be_new: false,
         }
     }
 
@@ -111,10 +112,10 @@ impl Merge<'_> {
         if self.mode == Mode::Sync && !self.allow_empty {
             let notice = Notice::error(
                 "output.empty",
-                "The input has no rows, so sync would delete every row, and allow_empty is off.",
+                phrase!("The input has no rows, so [mode=sync] would delete every row, and [allow_empty] is off."),
             )
             .setting("allow_empty")
-            .hint("Turn on allow_empty if that is what you want.");
+            .hint(phrase!("Turn on [allow_empty] if that is what you want."));
             input = context
                 .plan
                 .check(input, Check { allowed: 1..=u64::MAX, ..Check::rows(Expr::boolean(true), Vec::new(), notice) });
@@ -283,6 +284,7 @@ fn read_target(context: &Context, read: &ReadRequest, request: &WriteRequest) ->
 fn stacked(context: &mut Context, files: &[SourceFile], input: &[Field], as_text: bool) -> OpId {
     let scan = |file: &SourceFile| Input {
         port: None,
+        node: None,
         op: context.plan.scan(file.table, file.loaded.fields.clone()),
         label: file.name.clone(),
     };
@@ -324,6 +326,7 @@ fn conform(
         op,
         label,
         port: None,
+        node: None,
     });
     let lanes = context.lanes_by_name(&sides, str::to_owned);
     let uneven = quoted_list(lanes.iter().filter(|lane| !lane.is_everywhere()).map(|lane| &lane.name));
@@ -351,12 +354,17 @@ fn conform(
             || (request.format, was) == (Format::Xlsx, DataType::Text)
             || request.partition_by.contains(&lane.name);
         types.push(was.common(is).or(is_text.then_some(DataType::Text)).ok_or_else(|| {
-            let message =
-                format!("Column {} is {was} in {}, but {is} in the input.", quoted(&lane.name), quoted(&request.path));
+            let message = phrase!(
+                "Column {} is {} in {}, but {} in the input.",
+                quoted(&lane.name),
+                was,
+                quoted(&request.path),
+                is
+            );
             Notice::error("output.type_differs", message)
                 .setting("mode")
                 .column(&lane.name)
-                .hint(format!("Set the column's type to {was}, or replace the file."))
+                .hint(phrase!("Set the column's type to {}, or replace the file.", was))
         })?);
     }
     let tables = [0, 1].map(|side| context.aligned(sides[side].op, side, &lanes, &types, Vec::new()));

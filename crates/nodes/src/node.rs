@@ -1,9 +1,10 @@
 //! What a node is: a settings struct that knows its ports and can plan itself.
 
-use rowloom_plan::{Notice, OpId, Pull, ReadRequest, Result, SqlText, names, quoted, schema};
+use rowloom_plan::{Notice, OpId, Phrase, Pull, ReadRequest, Result, SqlText, mismatch, names, phrase, quoted, schema};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value as Json};
+use serde_path_to_error::Segment;
 use utoipa::ToSchema;
 
 use crate::{Context, Overrides, Parameters};
@@ -155,8 +156,9 @@ impl NodeType {
 
     /// Settings that Rowloom made itself, with no parameters to fill in.
     pub fn exactly(&self, config: Json) -> Result<Box<dyn Configured>> {
-        let node = (self.parse)(config)
-            .map_err(|fault| Notice::error("config.invalid", format!("The request is wrong: {fault}.")))?;
+        let node = (self.parse)(config).map_err(|fault| {
+            Notice::error("config.invalid", format!("The request is wrong: {}.", mismatch(&fault.to_string(), "")))
+        })?;
         node.validate().map(|()| node)
     }
 
@@ -168,11 +170,8 @@ impl NodeType {
         let known: Vec<&str> =
             schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
         Err(if known.contains(&setting) {
-            let reason = fault.inner().to_string().replace("variant", "choice").replace("a sequence", "a list");
             let help = schema["properties"][setting]["description"].as_str().unwrap_or_default();
-            Notice::error("config.invalid", format!("The setting {} is wrong: {reason}.", fault.path()))
-                .example(&value.to_string())
-                .hint(help)
+            Notice::error("config.invalid", wrong_setting(setting, &fault)).example(&value.to_string()).hint(help)
         } else {
             Notice::error("config.unknown", format!("{} has no setting {}.", self.title, quoted(setting)))
                 .hint(names::suggestion(setting, known.into_iter(), "settings"))
@@ -180,12 +179,26 @@ impl NodeType {
     }
 }
 
+fn wrong_setting(setting: &str, fault: &serde_path_to_error::Error<serde_json::Error>) -> Phrase {
+    let (mut entry, mut innermost) = (String::new(), setting);
+    for segment in fault.path() {
+        match segment {
+            Segment::Seq { index } if entry.is_empty() => entry = format!(", in entry {},", index + 1),
+            Segment::Map { key } => innermost = key,
+            _ => {}
+        }
+    }
+    let within = Phrase::labelled(fault.path().to_string().strip_prefix(setting).unwrap_or_default(), &entry);
+    let reason = mismatch(&fault.inner().to_string(), innermost);
+    phrase!("The setting {}{} is wrong: {}.", Phrase::setting(setting), within, reason)
+}
+
 /// The error of a node that is not finished yet.
 pub(crate) fn missing(setting: &str, what_to_do: &str) -> Box<Notice> {
     Notice::error("config.missing", what_to_do).setting(setting)
 }
 
-pub(crate) fn invalid(setting: &str, message: impl Into<String>) -> Box<Notice> {
+pub(crate) fn invalid(setting: &str, message: impl Into<Phrase>) -> Box<Notice> {
     Notice::error("config.invalid", message).setting(setting)
 }
 

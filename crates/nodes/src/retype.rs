@@ -3,7 +3,7 @@
 use rowloom_plan::cell::{Conventions, DateOrder, DecimalMark};
 use rowloom_plan::{
     Conversion, ConversionSurvey, DataType, Expr, Field, Misfit, Notice, OnError, OpId, Reason, Result, TypeName,
-    TypeRule, names, quoted,
+    TypeRule, names, phrase, quoted,
 };
 
 use crate::Context;
@@ -68,7 +68,7 @@ impl Context<'_> {
                     Some(mark) => mark,
                     None => decimal_mark(&survey()?, file).map_err(|example| {
                         ambiguous("number", name, example, "a decimal or a number of thousands")
-                            .hint("Give the type, or the Source, a decimal_mark.")
+                            .hint(phrase!("Give the type, or the Source, a [decimal_mark|decimal mark]."))
                     })?,
                 };
             }
@@ -78,14 +78,16 @@ impl Context<'_> {
                     None => {
                         let survey = survey()?;
                         if let Some(example) = survey.may_start_with_year() {
-                            let hint = "Give the type a format, such as %y/%m/%d or %d/%m/%y. If the year is last, the Source's date_order settles it too.";
+                            let hint = phrase!(
+                                "Give the type a format, such as %y/%m/%d or %d/%m/%y. If the year is last, the Source's [date_order] settles it too."
+                            );
                             return Err(ambiguous("date", name, example.into(), "year first or year last").hint(hint));
                         }
                         match (survey.favours(DateOrder::BOTH), &survey.two_way) {
                             (Some(order), _) => order,
                             (None, None) => DateOrder::Dmy,
                             (None, Some(example)) => file.order.ok_or_else(|| {
-                                let hint = "Give the type a format, such as %d/%m/%Y or %m/%d/%Y, or set the Source's date_order.";
+                                let hint = phrase!("Give the type a format, such as %d/%m/%Y or %m/%d/%Y, or set the Source's [date_order].");
                                 ambiguous("date", name, example.clone(), "day first or month first").hint(hint)
                             })?,
                         }

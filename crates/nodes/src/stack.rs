@@ -5,7 +5,8 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rowloom_plan::cell::Reading;
 use rowloom_plan::{
-    Action, Check, DataType, Expr, Fix, Function, Kernel, Notice, OpId, Result, Scalar, Sql, Value, names, quoted,
+    Action, Check, DataType, Expr, Fix, Function, Kernel, Notice, OpId, Phrase, Result, Scalar, Sql, Value, names,
+    phrase, quoted,
 };
 
 use crate::{Context, Input};
@@ -90,12 +91,10 @@ impl Context<'_> {
         }
         let mut first_of_each_type = IndexMap::new();
         for (input, dtype) in present.filter(|(_, dtype)| *dtype != DataType::Empty) {
-            first_of_each_type
-                .entry(dtype.to_string())
-                .or_insert_with(|| format!("{dtype} in {}", quoted(&input.label)));
+            first_of_each_type.entry(dtype.to_string()).or_insert_with(|| phrase!("{} in {}", dtype, input.mention()));
         }
-        let clash = first_of_each_type.into_values().collect::<Vec<_>>().join(" and ");
-        let message = format!("Column {} became text, because it is {clash}.", quoted(&lane.name));
+        let clash = Phrase::join(first_of_each_type.into_values(), " and ");
+        let message = phrase!("Column {} became text, because it is {}.", quoted(&lane.name), clash);
         let hint = "Set its type to Text in each input to keep the cells as written, or force one type here.";
         self.notify(Notice::warning("union.text_fallback", message).column(&lane.name).hint(hint));
         self.find_what_forced_text(inputs, lane);
@@ -118,10 +117,11 @@ impl Context<'_> {
             Function::Scalar(Scalar { name: "is of another type", takes_nulls: false, can_raise: false, kernel, sql });
         for (input, index, field) in texts {
             let noun = wanted.name().noun();
-            let message = format!(
-                "In {}, column {} is not {noun} in {}, such as {}.",
-                quoted(&input.label),
+            let message = phrase!(
+                "In {}, column {} is not {} in {}, such as {}.",
+                input.mention(),
                 quoted(&field.name),
+                noun,
                 Check::ROWS,
                 Check::EXAMPLE
             );
@@ -152,7 +152,7 @@ pub(crate) fn ensure_free<'a>(name: &str, mut taken: impl Iterator<Item = &'a st
         return Err(Notice::error("column.clash", message)
             .column(name)
             .setting(setting)
-            .hint(format!("Choose another name for {setting}.")));
+            .hint(phrase!("Choose another name for {}.", Phrase::setting(setting))));
     }
     Ok(())
 }

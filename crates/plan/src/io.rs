@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::{Conventions, DateOrder, DecimalMark, Reading};
-use crate::{Address, Field, Hash, Notice, Result, SqlText, quoted};
+use crate::{Address, Field, Hash, Notice, Result, SqlText, phrase, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -61,7 +61,7 @@ impl Format {
         set.or_else(of_table).or_else(|| Self::by_extension(Path::new(path))).ok_or_else(|| {
             Notice::error("format.unknown", format!("The format of {} cannot be told from its name.", quoted(path)))
                 .setting("format")
-                .hint("Use a name that ends in .csv, .xlsx, .json, .parquet or the like, or set format.")
+                .hint(phrase!("Use a name that ends in .csv, .xlsx, .json, .parquet or the like, or set [format]."))
         })
     }
 

@@ -12,10 +12,12 @@ mod identity;
 mod io;
 pub mod limits;
 mod lineage;
+mod mismatch;
 pub mod names;
 mod notice;
 mod operator;
 mod patterns;
+mod phrase;
 mod plan;
 mod remote;
 pub mod schema;
@@ -36,9 +38,11 @@ pub use io::{
     Format, Loaded, Quote, ReadOptions, ReadRequest, SourceFile, SourceFiles, TextColumn, TextLayout, TextStyle,
 };
 pub use lineage::{Carriers, Followed, Role};
+pub use mismatch::mismatch;
 pub use notice::{Level, Notice, Result, Span, counted, grouped, quoted, quoted_list};
 pub use operator::{Check, Hash, JoinKey, Keep, Measure, Op, OpId, OpKind};
 pub use patterns::{JoinKind, Matching, formula_warning};
+pub use phrase::{Phrase, PhrasePart, Term};
 pub use plan::Plan;
 pub use remote::{Address, Fetch, Held, Pull, Pulled, SqlText, Subject, TypedColumn};
 pub use spelling::{Spelled, Spelling, Sql, SqlCall};

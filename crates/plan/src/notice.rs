@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Fix;
+use crate::{Fix, Phrase, phrase};
 
 pub type Result<T> = std::result::Result<T, Box<Notice>>;
 
@@ -54,6 +54,14 @@ pub struct Notice {
     pub span: Option<Span>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixes: Vec<Fix>,
+    /// The message in parts, if it mentions something that has another name on the canvas.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub message_parts: Option<Phrase>,
+    /// The hint, likewise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub hint_parts: Option<Phrase>,
 }
 
 /// The part of a formula or query that a notice is about.
@@ -69,8 +77,8 @@ pub struct Span {
 }
 
 impl Notice {
-    pub fn new(level: Level, code: &str, message: impl Into<String>) -> Box<Self> {
-        let (code, message) = (code.to_owned(), message.into());
+    pub fn new(level: Level, code: &str, message: impl Into<Phrase>) -> Box<Self> {
+        let (code, (message, message_parts)) = (code.to_owned(), message.into().split());
         Box::new(Self {
             level,
             code,
@@ -84,18 +92,20 @@ impl Notice {
             choices: Vec::new(),
             span: None,
             fixes: Vec::new(),
+            message_parts,
+            hint_parts: None,
         })
     }
 
-    pub fn error(code: &str, message: impl Into<String>) -> Box<Self> {
+    pub fn error(code: &str, message: impl Into<Phrase>) -> Box<Self> {
         Self::new(Level::Error, code, message)
     }
 
-    pub fn warning(code: &str, message: impl Into<String>) -> Box<Self> {
+    pub fn warning(code: &str, message: impl Into<Phrase>) -> Box<Self> {
         Self::new(Level::Warning, code, message)
     }
 
-    pub fn info(code: &str, message: impl Into<String>) -> Box<Self> {
+    pub fn info(code: &str, message: impl Into<Phrase>) -> Box<Self> {
         Self::new(Level::Info, code, message)
     }
 
@@ -130,9 +140,20 @@ impl Notice {
         self
     }
 
-    pub fn hint(mut self: Box<Self>, hint: impl Into<String>) -> Box<Self> {
-        self.hint = Some(hint.into());
+    pub fn hint(mut self: Box<Self>, hint: impl Into<Phrase>) -> Box<Self> {
+        let (hint, parts) = hint.into().split();
+        (self.hint, self.hint_parts) = (Some(hint), parts);
         self
+    }
+
+    /// The message, with its terms.
+    pub fn phrase(&self) -> Phrase {
+        self.message_parts.clone().unwrap_or_else(|| Phrase::from(&self.message))
+    }
+
+    /// Changes the message, keeping its terms.
+    pub fn reword(&mut self, change: impl FnOnce(Phrase) -> Phrase) {
+        (self.message, self.message_parts) = change(self.phrase()).split();
     }
 
     pub fn choices(mut self: Box<Self>, choices: &[String]) -> Box<Self> {
@@ -147,7 +168,7 @@ impl Notice {
 
     /// Puts the name of a file in front of a message about its contents.
     pub fn in_file(mut self: Box<Self>, file: &str) -> Box<Self> {
-        self.message = format!("{file}: {}", self.message);
+        self.reword(|message| phrase!("{}: {}", file, message));
         self.file = Some(file.to_owned());
         self
     }
@@ -183,12 +204,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 pub fn quoted_list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    const MOST: usize = 20;
-    let all: Vec<String> = items.into_iter().map(|item| quoted(item.as_ref())).collect();
-    match all.len().checked_sub(MOST) {
-        Some(more @ 1..) => format!("{} and {more} more", all[..MOST].join(", ")),
-        _ => all.join(", "),
-    }
+    Phrase::list(items.into_iter().map(|item| quoted(item.as_ref()).into())).to_string()
 }
 
 /// `1 row`, `12 rows`. Plain digits, so that a count in a log can be searched for.

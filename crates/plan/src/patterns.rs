@@ -3,7 +3,7 @@
 use crate::cell::runs_as_formula;
 use crate::{
     Check, Comparison, DataType, Expr, ExprKind, Field, Function, JoinKey, Keep, Notice, OpId, OpKind, Plan, Value,
-    Window, WindowFunction, quoted,
+    Window, WindowFunction, phrase, quoted,
 };
 
 /// A join on computed keys. Its columns are the left's from 0, and the right's from `right_start`.
@@ -210,5 +210,5 @@ pub fn formula_warning(column: &str, what: &str) -> Box<Notice> {
     )
     .setting("verbatim")
     .column(column)
-    .hint("Turn on verbatim to write such text as it is.")
+    .hint(phrase!("Turn on [verbatim] to write such text as it is."))
 }

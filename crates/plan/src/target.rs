@@ -1,6 +1,8 @@
 //! What nodes ask to have written.
 
-use crate::{Format, Notice, ReadRequest, Result, TextStyle, counted, quoted};
+use crate::{Format, Notice, ReadRequest, Result, TextStyle, counted, phrase, quoted};
+
+const DELETED: &str = "output.deleted";
 
 #[derive(Clone, Debug)]
 pub enum Target {
@@ -79,6 +81,8 @@ pub struct TableWrite {
     pub deletes_missing: bool,
     /// A table on a server is made anew, rather than only emptied.
     pub recreates: bool,
+    /// Nobody has said what becomes of a table that exists.
+    pub must_be_new: bool,
 }
 
 impl WriteRequest {
@@ -109,6 +113,22 @@ impl TableWrite {
             .hint("Add columns to the key, or replace the table once.")
     }
 
+    /// `rows` is unknown if the user may not read them.
+    pub fn not_new(&self, rows: Option<u64>) -> Box<Notice> {
+        let holding = rows.map(|rows| format!(", with {}", counted(rows, "row"))).unwrap_or_default();
+        let message = phrase!("Table {} exists{}, and [mode] is not chosen yet.", quoted(&self.name), holding);
+        Notice::error("output.mode", message)
+            .setting("mode")
+            .hint(phrase!("Choose [mode=replace] to delete its rows, or [mode=append] or [mode=upsert] to keep them."))
+    }
+
+    /// What replacing it deleted.
+    pub fn emptied(&self, rows: Option<u64>) -> Option<Notice> {
+        let held = rows.map_or("rows".into(), |rows| counted(rows, "row"));
+        let message = format!("Deleted the {held} that table {} held.", quoted(&self.name));
+        (rows != Some(0)).then(|| *Notice::info(DELETED, message))
+    }
+
     /// `followers` lists the tables whose rows would be deleted or changed along with this one's.
     pub fn refuse_cascade(&self, followers: &str) -> Result<()> {
         if followers.is_empty() {
@@ -118,7 +138,7 @@ impl TableWrite {
             format!("Replacing the rows of {} would delete or change those of {followers} too.", quoted(&self.name));
         Err(Notice::error("output.foreign_key", message)
             .setting("mode")
-            .hint("Use upsert or sync, which keep the rows that stay."))
+            .hint(phrase!("Use [mode=upsert] or [mode=sync], which keep the rows that stay.")))
     }
 }
 
@@ -135,7 +155,7 @@ impl RowChange {
         let (code, doing) = match self {
             Self::Added => ("output.added", "Adding"),
             Self::Updated => ("output.updated", "Updating"),
-            Self::Deleted => ("output.deleted", "Deleting"),
+            Self::Deleted => (DELETED, "Deleting"),
         };
         Notice::info(code, format!("{doing} {rows}."))
     }

@@ -5,7 +5,7 @@ use axum::http::{StatusCode, request::Parts};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, body::Bytes};
 use rowloom_engine::Failure;
-use rowloom_plan::Notice;
+use rowloom_plan::{Notice, mismatch};
 use serde::de::DeserializeOwned;
 
 pub type Reply<T> = Result<T, Refusal>;
@@ -20,7 +20,7 @@ impl Refusal {
     pub fn request(status: StatusCode, reason: impl std::fmt::Display) -> Self {
         Self::new(
             status,
-            Notice::error("request.invalid", format!("The request is wrong: {reason}"))
+            Notice::error("request.invalid", format!("The request is wrong: {}", mismatch(&reason.to_string(), "")))
                 .hint("/api/openapi.json describes every route."),
         )
     }

@@ -64,6 +64,7 @@ pub(crate) fn plan_node(
             op: feeds[index]?,
             label: graph.nodes[node.feeds[index]?.0].label.clone(),
             port: Some(node.ports.inputs[index].clone()),
+            node: Some(graph.nodes[node.feeds[index]?.0].id.clone()),
         })
     };
     let inputs: Option<Vec<Input>> =

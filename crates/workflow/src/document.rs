@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use rowloom_nodes::{Overrides, mentions_parameter};
-use rowloom_plan::{Notice, Result, TypeOverride, names, quoted};
+use rowloom_plan::{Notice, Result, TypeOverride, mismatch, names, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value as Json};
 use utoipa::ToSchema;
@@ -147,7 +147,7 @@ impl Workflow {
         }
         serde_path_to_error::deserialize(&json).map_err(|fault| {
             let place = if fault.path().iter().len() == 0 { String::new() } else { format!(" at {}", fault.path()) };
-            let reason = fault.inner().to_string().replace("variant", "choice");
+            let reason = mismatch(&fault.inner().to_string(), "");
             let mut notice = Notice::error("workflow.invalid", format!("The workflow is wrong{place}: {reason}."))
                 .hint("Mend the file at that place.");
             if let [_, serde_path_to_error::Segment::Seq { index }, ..] = fault.path().iter().collect::<Vec<_>>()[..]

@@ -6,7 +6,7 @@ use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
 use rowloom_nodes::{Configured, Overrides, Parameters, Ports, node_type};
-use rowloom_plan::{Notice, Pull, ReadRequest, Result, names, quoted, quoted_list};
+use rowloom_plan::{Notice, Phrase, Pull, ReadRequest, Result, names, phrase, quoted};
 
 use crate::{Edge, Workflow, WorkflowNode};
 
@@ -90,10 +90,10 @@ impl Graph {
         let target = &mut self.nodes[to];
         let input = find_port(&target.id, &target.ports.inputs, split(&edge.to).1, "input")?;
         if target.feeds[input].replace((from, output)).is_some() {
-            let message = format!("Input {} has more than one edge.", quoted(&target.ports.inputs[input]));
-            return Err(
-                Notice::error("edge.doubled", message).hint("An input takes one edge. To stack tables, use a Union.")
-            );
+            let message =
+                phrase!("Input {} has more than one [edge|wire].", Phrase::port(&quoted(&target.ports.inputs[input])));
+            return Err(Notice::error("edge.doubled", message)
+                .hint(phrase!("An input takes one [edge|wire]. To stack tables, use a Union.")));
         }
         Ok(())
     }
@@ -102,10 +102,10 @@ impl Graph {
         let is_cycle = |group: &Vec<NodeIndex>| group.len() > 1 || self.wiring.contains_edge(group[0], group[0]);
         let mut members = kosaraju_scc(&self.wiring).into_iter().find(is_cycle).unwrap_or(vec![member]);
         members.sort();
-        let ids = quoted_list(members.iter().map(|member| &self.nodes[member.index()].id));
-        Notice::error("workflow.cycle", format!("The edges form a cycle through {ids}."))
+        let ids = Phrase::list(members.iter().map(|member| Phrase::node(&self.nodes[member.index()].id)));
+        Notice::error("workflow.cycle", phrase!("The [edges|wires] form a cycle through {}.", ids))
             .at(&self.nodes[members[0].index()].id)
-            .hint("Remove one of its edges.")
+            .hint(phrase!("Remove one of its [edges|wires]."))
     }
 
     fn unknown_node(&self, id: &str) -> Box<Notice> {
@@ -208,13 +208,13 @@ impl GraphNode {
             .zip(&self.feeds)
             .take(if self.is_bypassed { 1 } else { usize::MAX })
             .filter(|(_, feed)| feed.is_none())
-            .map(|(port, _)| port)
+            .map(|(port, _)| Phrase::port(&quoted(port)))
             .collect();
-        let message = match open[..] {
+        let message = match &open[..] {
             [] => None,
-            [_] if self.feeds.len() == 1 => Some("The input is not connected.".to_owned()),
-            [port] => Some(format!("Input {} is not connected.", quoted(port))),
-            _ => Some(format!("Inputs {} are not connected.", quoted_list(open))),
+            [_] if self.feeds.len() == 1 => Some("The input is not connected.".into()),
+            [port] => Some(phrase!("Input {} is not connected.", port.clone())),
+            _ => Some(phrase!("Inputs {} are not connected.", Phrase::list(open))),
         };
         self.faults.extend(message.map(|message| {
             *Notice::error("node.unconnected", message).hint("Draw a wire to it from another node's output.")
@@ -241,7 +241,7 @@ fn find_port(node: &str, ports: &[String], wanted: Option<&str>, side: &str) -> 
             [] => "Remove the wire.".to_string(),
             _ => names::suggestion(wanted.unwrap_or_default(), ports.iter().map(String::as_str), &format!("{side}s")),
         };
-        Notice::error("port.unknown", format!("Node {} has no {side}{port}.", quoted(node))).hint(hint)
+        Notice::error("port.unknown", phrase!("Node {} has no {}{}.", Phrase::node(node), side, port)).hint(hint)
     })
 }
 

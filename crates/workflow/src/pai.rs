@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use rowloom_plan::{Notice, Result, names, quoted, quoted_list};
+use rowloom_plan::{Notice, Phrase, Result, names, quoted, quoted_list};
 use serde_json::{Value as Json, json};
 
 use crate::Workflow;
@@ -34,7 +34,7 @@ pub struct PaiCommand {
     pub resources: Option<(u32, u32)>,
 }
 
-fn wrong(message: impl Into<String>) -> Box<Notice> {
+fn wrong(message: impl Into<Phrase>) -> Box<Notice> {
     Notice::error("pai.invalid", message).hint(
         "Write -name appendColumns -DinputTableNames=ONE,TWO -DoutputTableName=BOTH, and then any other -D parameters.",
     )
@@ -279,8 +279,11 @@ impl PaiCommand {
             (Some("path"), _) => "inputTableNames",
             _ => return notice,
         };
-        notice.message =
-            notice.message.replace("auto_rename", "autoRenameCol").replace("output_names", "outputTableColNames");
+        notice.reword(|message| {
+            message
+                .replace_setting("auto_rename", "autoRenameCol")
+                .replace_setting("output_names", "outputTableColNames")
+        });
         Notice { setting: Some(parameter.into()), ..notice }
     }
 }

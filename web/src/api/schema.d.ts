@@ -1174,11 +1174,20 @@ export interface components {
             choices?: string[];
             span?: components["schemas"]["Span"];
             fixes?: components["schemas"]["Fix"][];
+            /** @description The message in parts, if it mentions something that has another name on the canvas. */
+            message_parts?: components["schemas"]["Phrase"];
+            /** @description The hint, likewise. */
+            hint_parts?: components["schemas"]["Phrase"];
         };
         /** @description A value that a connection offers for a node's setting. */
         Offer: {
             value: string;
             label: string;
+            /**
+             * Format: int64
+             * @description How many a table holds, if it was asked for by name and the user may read it.
+             */
+            rows?: number;
         };
         /** @enum {string} */
         OnError: "fail" | "null";
@@ -1251,6 +1260,12 @@ export interface components {
             intact: {
                 [key: string]: boolean;
             };
+        };
+        Phrase: components["schemas"]["PhrasePart"][];
+        PhrasePart: {
+            text: string;
+            /** @description What the text stands for. */
+            term?: components["schemas"]["Term"];
         };
         /** @description A port of a workflow. Nothing is fetched through a connection to answer about it. */
         Place: {
@@ -1434,6 +1449,33 @@ export interface components {
         };
         /** @enum {string} */
         Status: "ok" | "failed" | "cancelled";
+        /** @description Something that has another name on the canvas. */
+        Term: {
+            name: string;
+            /** @enum {string} */
+            kind: "setting";
+        } | {
+            setting: string;
+            value: string;
+            /** @enum {string} */
+            kind: "choice";
+        } | {
+            name: string;
+            /** @enum {string} */
+            kind: "port";
+        } | {
+            id: string;
+            /** @enum {string} */
+            kind: "node";
+        } | {
+            name: components["schemas"]["TypeName"];
+            /** @enum {string} */
+            kind: "type";
+        } | {
+            label: string;
+            /** @enum {string} */
+            kind: "label";
+        };
         Tested: {
             /** @description What answered. */
             message: string;
@@ -1823,7 +1865,10 @@ export interface operations {
     };
     list_offers: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Gives only the table that this name means, if there is one, and counts its rows. */
+                table?: string;
+            };
             header?: never;
             path: {
                 name: string;
@@ -2040,8 +2085,12 @@ export interface operations {
             query: {
                 /** @description The file's name, with no folder. */
                 name: string;
+                /** @description A folder below `data` to store it in, such as `sales/2026`. */
+                folder?: string;
                 /** @description Replaces a different file of that name, instead of taking a new name. */
                 replace?: boolean;
+                /** @description Answers 409 if a different file has that name, instead of taking a new name. */
+                keep_name?: boolean;
             };
             header?: never;
             path?: never;

@@ -3,8 +3,10 @@ import { createContext, type ReactNode, use, useMemo } from "react";
 import { ApiError } from "../api/client";
 import { checkQuery, countsQuery, outlineQuery } from "../api/queries";
 import type { Balance, Column, NodeInfo, Notice, Outline, Workflow, WorkflowNode } from "../api/types";
+import { nodeTitle } from "../graph/names";
 import { own } from "../graph/records";
 import type { PortsOf } from "../graph/wires";
+import { useScreenWords } from "../notices/useScreenWords";
 import { useHeld } from "../ui/useHeld";
 import { useRecipe } from "./recipe";
 
@@ -29,6 +31,8 @@ export interface Analysis {
   counting: boolean;
   notices: Notice[];
 }
+
+const NO_NOTICES: Notice[] = [];
 
 const AnalysisContext = createContext<Analysis | undefined>(undefined);
 
@@ -56,14 +60,15 @@ export function AnalysisProvider({ catalogue, children }: { catalogue: NodeInfo[
   const fault = checking.error ?? counted.error;
   const faultNotices = fault instanceof ApiError ? fault.notices : undefined;
   // Counting finds all that checking does and more, but checking answers sooner.
-  const notices = useHeld(faultNotices ?? counted.data?.notices ?? checking.data?.notices);
+  const found = useHeld(faultNotices ?? counted.data?.notices ?? checking.data?.notices);
+  const notices = useScreenWords(found ?? NO_NOTICES);
   const counting = latest !== settled || !counted.data || counted.isFetching;
   const countFailed = counted.isError;
 
   const analysis = useMemo((): Analysis => {
     const infoOf = (type: string) => catalogue.find((info) => info.type === type);
     const categories = [...new Set(catalogue.map((info) => info.category))];
-    const titleOf = ({ id, type, label }: WorkflowNode) => label ?? readableId(id, type, infoOf(type)?.title);
+    const titleOf = (node: WorkflowNode) => nodeTitle(node, infoOf(node.type));
     const summaryOf = (node: string) => own(outline?.nodes, node)?.summary ?? "";
     const countsOf = (node: string) => (countFailed ? undefined : own(counts?.nodes, node));
     return {
@@ -86,15 +91,9 @@ export function AnalysisProvider({ catalogue, children }: { catalogue: NodeInfo[
       totalsAt: (node, port) => own(countsOf(node)?.ports, port)?.totals,
       balancesOf: (node) => countsOf(node)?.balances ?? [],
       counting,
-      notices: notices ?? [],
+      notices,
     };
   }, [catalogue, latest, outline, check, counts, counting, countFailed, notices]);
 
   return <AnalysisContext value={analysis}>{children}</AnalysisContext>;
-}
-
-/** An id that was only made from the node's type reads better as its title: "Manage Columns 2". */
-function readableId(id: string, type: string, title = type): string {
-  const suffix = id.slice(type.length);
-  return id.startsWith(type) && /^(_\d+)?$/.test(suffix) ? title + suffix.replace("_", " ") : id;
 }

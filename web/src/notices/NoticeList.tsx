@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { Notice } from "../api/types";
 import { FixButtons } from "./FixButtons";
 import { noticeKey, SEVERITY, severityOf, worstFirst } from "./severity";
+import { useScreenWords } from "./useScreenWords";
 
 interface Props {
   notices: Notice[];
@@ -11,10 +12,11 @@ interface Props {
 }
 
 export function NoticeList({ notices, actions }: Props) {
+  const worded = useScreenWords(notices);
   if (notices.length === 0) return null;
   return (
     <ul className="notices">
-      {worstFirst(notices).map((notice) => {
+      {worstFirst(worded).map((notice) => {
         const severity = severityOf(notice);
         const { icon: Icon, title } = SEVERITY[severity];
         return (

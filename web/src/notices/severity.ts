@@ -19,8 +19,9 @@ export function severityOf(notice: Notice): Severity {
   return UNFINISHED_CODES.includes(notice.code) ? "unfinished" : notice.level;
 }
 
-export function noticeKey({ code, node, message }: Notice): string {
-  return `${code} ${node} ${message}`;
+/** The same in the server's words and in the screen's. */
+export function noticeKey({ code, node, message, message_parts }: Notice): string {
+  return `${code} ${node} ${message_parts?.map(({ text }) => text).join("") ?? message}`;
 }
 
 /** Each notice once, the gravest first. */

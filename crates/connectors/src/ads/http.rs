@@ -117,7 +117,7 @@ impl<'a> Caller<'a> {
             self.pause(wait)?;
             retries += 1;
         };
-        Err(Box::new(Notice { message: self.without_secrets(&fault.message), ..*fault }))
+        Err(Box::new(Notice { message: self.without_secrets(&fault.message), message_parts: None, ..*fault }))
     }
 
     /// A service may quote the token that it refuses.

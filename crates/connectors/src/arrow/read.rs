@@ -10,7 +10,7 @@ use arrow_buffer::Buffer;
 use arrow_ipc::reader::{FileDecoder, read_footer_length};
 use arrow_ipc::{self as ipc, Block, MessageHeader, MetadataVersion};
 use arrow_schema::SchemaRef;
-use rowloom_plan::{Loaded, Notice, Result};
+use rowloom_plan::{Loaded, Notice, Result, phrase};
 
 use super::Decoded;
 use super::logical::Root;
@@ -140,6 +140,6 @@ impl Parts for Messages<'_> {
     fn unreadable(fault: impl std::fmt::Display) -> Box<Notice> {
         Notice::error("source.arrow", format!("it cannot be read as an Arrow file: {fault}"))
             .setting("path")
-            .hint("Check that the file is complete, or set format.")
+            .hint(phrase!("Check that the file is complete, or set [format]."))
     }
 }

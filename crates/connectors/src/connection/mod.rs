@@ -5,7 +5,7 @@ mod login;
 mod spark;
 mod store;
 
-use rowloom_plan::{Loaded, Notice, Pull, Result, Subject, counted, quoted, schema};
+use rowloom_plan::{Loaded, Notice, Phrase, Pull, Result, Subject, counted, mismatch, quoted, schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
@@ -64,11 +64,15 @@ pub struct ConnectionDraft {
 pub struct Offer {
     pub value: String,
     pub label: String,
+    /// How many a table holds, if it was asked for by name and the user may read it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub rows: Option<u64>,
 }
 
 impl Offer {
     pub(crate) fn account(id: &str, name: Option<&str>) -> Self {
-        Self { value: id.into(), label: name.map_or(id.into(), |name| format!("{name} ({id})")) }
+        Self { value: id.into(), label: name.map_or(id.into(), |name| format!("{name} ({id})")), rows: None }
     }
 }
 
@@ -144,11 +148,11 @@ impl ConnectionDraft {
             return Err(invalid(format!("The connection's {name} must be text.")).setting(name));
         }
         serde_json::from_value(serde_json::json!({"kind": self.kind, "settings": settings}))
-            .map_err(|fault| invalid(format!("The connection is wrong: {fault}.")))
+            .map_err(|fault| invalid(format!("The connection is wrong: {}.", mismatch(&fault.to_string(), ""))))
     }
 }
 
-fn invalid(message: impl Into<String>) -> Box<Notice> {
+fn invalid(message: impl Into<Phrase>) -> Box<Notice> {
     Notice::error("connection.invalid", message)
 }
 
@@ -217,7 +221,12 @@ impl Connection {
             return service.accounts();
         }
         let names = self.server()?.catalogue()?.names();
-        Ok(names.into_iter().map(|name| Offer { value: name.clone(), label: name }).collect())
+        Ok(names.into_iter().map(|name| Offer { value: name.clone(), label: name, rows: None }).collect())
+    }
+
+    /// Of a database's tables, only the one that a name means, with the number of its rows.
+    pub fn offer_table(&self, name: &str) -> Result<Option<Offer>> {
+        database::offer_table(&*self.server()?, name)
     }
 
     pub fn pull(&self, pull: &Pull, table: &TableWriter, monitor: Monitor) -> Result<(Loaded, Vec<Chunk>)> {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use rowloom_plan::{Format, Notice, Quote, ReadOptions, Result, TextStyle, counted, limits};
+use rowloom_plan::{Format, Notice, Quote, ReadOptions, Result, TextStyle, counted, limits, phrase};
 
 use super::dialect::Sample;
 use super::split::{OpenQuote, Syntax, split};
@@ -46,7 +46,7 @@ impl Header {
     fn read(&mut self, text: &mut Text, format: Format, options: &ReadOptions) -> std::result::Result<(), Fault> {
         let start = text.peek(16)?.0;
         if start.iter().take(16).any(|byte| *byte == 0) {
-            let hint = "If it is UTF-16, set encoding to utf-16le. If it is not a text file, set format.";
+            let hint = phrase!("If it is UTF-16, set [encoding] to utf-16le. If it is not a text file, set [format].");
             return Err(Notice::error("source.encoding", "it is not text in this encoding.")
                 .setting("encoding")
                 .hint(hint)
@@ -116,7 +116,7 @@ impl Header {
         loop {
             let length = text.whole_rows(SAMPLE_BYTES, self.syntax)?;
             if length == 0 {
-                let hint = "A table needs at least a header row. Check the file, and skip_rows.";
+                let hint = phrase!("A table needs at least a header row. Check the file, and [skip_rows].");
                 return Err(layout::no_table(hint).into());
             }
             let (mut found, mut passed) = (None, (0, 0));

@@ -1,7 +1,7 @@
 //! Quotes that were never meant to enclose a cell, such as inch marks and ditto marks. Two of them make one valid cell of
 //! all the rows between.
 
-use rowloom_plan::{Action, Fix, Notice, counted};
+use rowloom_plan::{Action, Fix, Notice, counted, phrase};
 
 use super::dialect::is_typed;
 use super::pieces::Tally;
@@ -97,7 +97,9 @@ impl Quoting {
                 "Each quote is read as an ordinary character, because the one on line {line} would join rows or cells into one."
             );
             Notice::warning("source.stray_quote", message)
-                .hint("Set quote to none if that is right, or to double if they do enclose a cell.")
+                .hint(phrase!(
+                    "Set [quote] to [quote=none] if that is right, or to [quote=double] if they do enclose a cell."
+                ))
                 .fixes([set_quote("Let them enclose cells", "double")])
         } else {
             let message = format!(
@@ -105,7 +107,7 @@ impl Quoting {
                 counted(count, "place")
             );
             Notice::warning("source.stray_quote", message)
-                .hint("If such quotes are inch or ditto marks, set quote to none. If they do enclose cells, set it to double.")
+                .hint(phrase!("If such quotes are inch or ditto marks, set [quote] to [quote=none]. If they do enclose cells, set it to [quote=double]."))
                 .fixes([ordinary_quotes()])
         };
         (count > 0).then(|| *notice.setting("quote"))

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 use flate2::bufread::MultiGzDecoder;
-use rowloom_plan::{Notice, Result, limits, quoted};
+use rowloom_plan::{Notice, Result, limits, phrase, quoted};
 
 use super::split::{Syntax, count_breaks, last_row_end};
 
@@ -37,14 +37,16 @@ impl From<Box<Notice>> for Fault {
 impl Fault {
     pub fn after(self, lines_before: u64) -> Box<Notice> {
         let line = lines_before + self.line + 1;
-        let quotes = "Close it, or write a quote that is part of the text as two, inside a quoted cell. If the file's quotes are all ordinary characters, set quote to none.";
+        let quotes = phrase!(
+            "Close it, or write a quote that is part of the text as two, inside a quoted cell. If the file's quotes are all ordinary characters, set [quote] to [quote=none]."
+        );
         match self.kind {
             FaultKind::Encoding(name) => Notice::error(
                 "source.encoding",
                 format!("line {line} is not valid {name}, so the file has another encoding."),
             )
             .setting("encoding")
-            .hint("Set encoding. Excel on Windows often saves windows-1252."),
+            .hint(phrase!("Set [encoding]. Excel on Windows often saves windows-1252.")),
             FaultKind::OpenQuote => {
                 Notice::error("source.open_quote", format!("the quote that opens on line {line} is never closed."))
                     .hint(quotes)
@@ -60,21 +62,26 @@ impl Fault {
             FaultKind::TooWide { cells, width, row } => {
                 let cure = match width {
                     1 => {
-                        "If the file has just one column, set delimiter to a character that it does not hold, such as |."
+                        phrase!(
+                            "If the file has just one column, set [delimiter] to a character that it does not hold, such as |."
+                        )
                     }
-                    _ if row.contains(['\n', '\r']) => "If a stray quote has joined two rows, set quote to none.",
+                    _ if row.contains(['\n', '\r']) => {
+                        phrase!("If a stray quote has joined two rows, set [quote] to [quote=none].")
+                    }
                     _ if row.contains(" \"") => {
-                        "A quote only opens a cell right after the separator, with no space between."
+                        "A quote only opens a cell right after the separator, with no space between.".into()
                     }
-                    _ => "Put quotes around a cell that holds the separator.",
+                    _ => "Put quotes around a cell that holds the separator.".into(),
                 };
                 Notice::error(
                     "source.row_too_wide",
                     format!("line {line} has {cells} cells, but the table is {width} wide."),
                 )
                 .example(&row)
-                .hint(format!(
-                    "{cure} If the table starts lower down or has another separator, set skip_rows or delimiter."
+                .hint(phrase!(
+                    "{} If the table starts lower down or has another separator, set [skip_rows] or [delimiter].",
+                    cure
                 ))
             }
             FaultKind::Other(notice) => notice,

@@ -2,7 +2,7 @@
 //!
 //! Triggers, row policies and foreign keys can each skip or undo a change, so the table itself is asked after every step.
 
-use rowloom_plan::{Notice, Result, RowChange, TableWrite, counted, quoted, quoted_list};
+use rowloom_plan::{Notice, Result, RowChange, TableWrite, counted, phrase, quoted, quoted_list};
 
 use super::{Flavour, ROW_NUMBER, Session};
 
@@ -52,10 +52,14 @@ pub fn rows_skipped(table: &str, verb: &str, done: u64, wanted: u64) -> Box<Noti
     .hint("Nothing was changed. Check the table's triggers and row policies.")
 }
 
+/// `table` is quoted.
+pub fn count_rows(session: &dyn Session, table: &str) -> Result<u64> {
+    session.rows(&format!("SELECT concat(count(*), '') FROM {table}"), &[])?[0][0].parse().map_err(Notice::internal)
+}
+
 /// For after a `DELETE` of every row. `table` is quoted, and `name` is not.
 pub fn require_empty(session: &dyn Session, table: &str, name: &str, deleted: u64) -> Result<()> {
-    let kept = session.rows(&format!("SELECT concat(count(*), '') FROM {table}"), &[])?;
-    match kept[0][0].parse::<u64>().map_err(Notice::internal)? {
+    match count_rows(session, table)? {
         0 => Ok(()),
         kept => Err(rows_skipped(name, "deleted", deleted, deleted + kept)),
     }
@@ -292,7 +296,11 @@ impl Merge<'_> {
         };
         let message =
             format!("Any rows of {tables} that referred to the deleted ones are deleted or changed with them.");
-        Some(*Notice::warning("output.foreign_key", message).setting("mode").hint("Use upsert to delete nothing."))
+        Some(
+            *Notice::warning("output.foreign_key", message)
+                .setting("mode")
+                .hint(phrase!("Use [mode=upsert] to delete nothing.")),
+        )
     }
 }
 

@@ -17,7 +17,7 @@ pub use query::Flavour;
 pub use write::Transaction;
 
 use crate::Monitor;
-use crate::connection::{Connection, Login};
+use crate::connection::{Connection, Login, Offer};
 use crate::table::{Chunk, TableWriter};
 use catalogue::{Catalogue, TableName};
 use column::TargetColumn;
@@ -113,6 +113,24 @@ pub fn read_table(
     let key = server.primary_key(&name)?;
     let order = if key.is_empty() { String::new() } else { format!(" ORDER BY {}", flavour.list(&key)) };
     server.read(&Template::plain(format!("SELECT * FROM {}{order}", name.quoted(flavour))), table, monitor)
+}
+
+/// `None` if the user may not read them. It needs a transaction, which it leaves usable and with no further lock.
+fn count_rows(server: &dyn Server, table: &TableName) -> Result<Option<u64>> {
+    server.execute("SAVEPOINT rowloom_count")?;
+    let count = match merge::count_rows(server, &table.quoted(server.flavour())) {
+        Err(fault) if fault.code == REFUSED => None,
+        count => Some(count?),
+    };
+    server.execute("ROLLBACK TO SAVEPOINT rowloom_count")?;
+    Ok(count)
+}
+
+/// The table that a name means, if there is one, with the number of its rows.
+pub fn offer_table(server: &dyn Server, name: &str) -> Result<Option<Offer>> {
+    server.begin()?;
+    let offer = |table| Ok(Offer { value: name.into(), label: name.into(), rows: count_rows(server, &table)? });
+    server.catalogue()?.find(name).map(offer).transpose()
 }
 
 pub fn read_query(

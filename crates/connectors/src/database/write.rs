@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use indexmap::IndexSet;
+use parking_lot::Mutex;
 use polars::prelude::Column;
-use rowloom_plan::{Field, Notice, Result, RowChange, TableWrite, Value, quoted, quoted_list};
+use rowloom_plan::{Field, Notice, Phrase, Result, RowChange, TableWrite, Value, phrase, quoted, quoted_list};
 
 use super::column::{Holds, TargetColumn, declaration};
 use super::merge::{Merge, MergedColumn, require_empty, rows_skipped};
-use super::{Flavour, Handling, LOST, Server, respelling};
+use super::{Flavour, Handling, LOST, Server, count_rows, respelling};
 use crate::connection::Connection;
 use crate::{Cells, Step, Writer};
 
@@ -33,10 +34,14 @@ struct TableFiller {
     handling: Handling,
     /// Emptying waits until every table has been made, because in MySQL making one commits.
     must_empty: AtomicBool,
+    /// The rows that replacing the table took away, if they could be counted.
+    deleted: Mutex<Option<u64>>,
     loaded: AtomicU64,
 }
 
-const RECREATE: &str = "or replace the table with recreate turned on";
+fn or_recreate(cure: &str) -> Phrase {
+    phrase!("{}, or replace the table with [recreate] turned on.", cure)
+}
 
 impl Transaction {
     pub fn begin(connection: &Connection) -> Result<Arc<Self>> {
@@ -61,6 +66,11 @@ impl Transaction {
         let (server, flavour) = (&*self.server, self.server.flavour());
         let catalogue = server.catalogue()?;
         let existing = catalogue.find(&request.name);
+        let deleted = match &existing {
+            Some(table) if request.must_be_new => return Err(request.not_new(count_rows(server, table)?)),
+            Some(table) if request.recreates => count_rows(server, table)?,
+            _ => Some(0),
+        };
         let is_new = existing.is_none() || request.recreates;
         let mut table = existing.clone().map_or_else(|| catalogue.place(&request.name), Ok)?;
         let handling = if is_new {
@@ -81,7 +91,7 @@ impl Transaction {
                 Notice::error("output.columns_differ", message)
                     .setting("recreate")
                     .column(&field.name)
-                    .hint(format!("Rename or drop the column with Manage Columns, {RECREATE}."))
+                    .hint(or_recreate("Rename or drop the column with Manage Columns"))
             })
         };
         let columns = fields.iter().map(take_column).collect::<Result<_>>()?;
@@ -96,6 +106,7 @@ impl Transaction {
             incoming: waits.then(|| format!("rowloom_incoming_{}", uuid::Uuid::new_v4().simple())),
             handling,
             must_empty: AtomicBool::new(true),
+            deleted: Mutex::new(deleted),
             loaded: AtomicU64::new(0),
         };
         if let Some(incoming) = &filler.incoming {
@@ -139,6 +150,7 @@ impl TableFiller {
             return Ok(());
         };
         let deleted = self.server().execute(emptying)?;
+        *self.deleted.lock() = Some(deleted);
         if *may_keep_rows { require_empty(self.server(), &self.table, &self.request.name, deleted) } else { Ok(()) }
     }
 
@@ -182,11 +194,11 @@ impl TableFiller {
 
     fn changed(&self, place: usize, text: &str, fate: &str) -> Box<Notice> {
         let Field { name, dtype } = &self.fields[place];
-        let message = format!("The {dtype} {} would {fate} in {}.", quoted(text), self.described(place));
+        let message = phrase!("The {} {} would {} in {}.", *dtype, quoted(text), fate, self.described(place));
         Notice::error("output.type_differs", message)
             .column(name)
             .example(text)
-            .hint(format!("Round or convert the values, change the column's type in the database, {RECREATE}."))
+            .hint(or_recreate("Round or convert the values, change the column's type in the database"))
     }
 
     fn merge(&self, incoming: &str, incoming_rows: u64) -> Result<Vec<Notice>> {
@@ -260,6 +272,7 @@ impl Writer for TableFiller {
                 Vec::from_iter(RowChange::Added.counted(loaded).filter(|_| self.request.keeps_rows))
             }
         };
+        notices.extend(self.request.emptied(*self.deleted.lock()));
         notices.extend(self.server().advance_sequences(&self.table, &self.columns)?);
         if !self.unfilled.is_empty() {
             let message = format!(

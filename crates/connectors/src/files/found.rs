@@ -5,7 +5,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
-use rowloom_plan::{Format, Notice, ReadRequest, Result, counted, names, quoted, quoted_list};
+use rowloom_plan::{Format, Notice, ReadRequest, Result, counted, names, phrase, quoted, quoted_list};
 use serde::{Deserialize, Serialize};
 
 use super::partitions::NULL_PARTITION;
@@ -68,7 +68,7 @@ impl<P> Found<P> {
         let notices = [
             (!passed_over.is_empty()).then(|| {
                 Notice::info("source.passed_over", message(&passed_over, "item"))
-                    .hint("To read files with another extension, set format.")
+                    .hint(phrase!("To read files with another extension, set [format]."))
             }),
             (!empty.is_empty()).then(|| {
                 Notice::warning("source.empty", message(&empty, "empty file"))

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result, names, quoted, quoted_list};
+use rowloom_plan::{Format, Loaded, Notice, ReadOptions, Result, names, phrase, quoted, quoted_list};
 use serde_json::value::RawValue;
 
 use super::flatten::{Key, MOST_COLUMNS, Members, Rows, too_wide};
@@ -173,7 +173,7 @@ fn find_rows<'a>(text: &'a str, format: Format, wanted: Option<&str>) -> Result<
             return Err(Notice::error("source.table", message)
                 .setting("table")
                 .choices(&lists)
-                .hint("Set table to the one to read."));
+                .hint(phrase!("Set [table] to the one to read.")));
         }
     };
     let Some((_, list)) = members.iter().find(|(key, value)| key == name && value.starts_with('[')) else {
@@ -190,7 +190,7 @@ fn find_rows<'a>(text: &'a str, format: Format, wanted: Option<&str>) -> Result<
             format!("The rows are those of the list {}. Not read: {others}.", quoted(name)),
         )
         .setting("table")
-        .hint("Set table to confirm it. To read the whole file as one row, set format to jsonl.")
+        .hint(phrase!("Set [table] to confirm it. To read the whole file as one row, set [format] to [format=jsonl]."))
     });
     Ok((items(list)?, Place { list: Some(name.to_owned()), notice, lists }))
 }
@@ -215,5 +215,5 @@ fn add_members<'a>(
 fn unreadable(fault: impl std::fmt::Display) -> Box<Notice> {
     Notice::error("source.json", format!("it cannot be read as JSON: {fault}."))
         .setting("path")
-        .hint("Mend the file there, or set format if it is not JSON or JSON Lines.")
+        .hint(phrase!("Mend the file there, or set [format] if it is not JSON or JSON Lines."))
 }

@@ -6,7 +6,7 @@ use arrow_array::ArrayRef;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use rayon::prelude::*;
-use rowloom_plan::{Loaded, Notice, Result};
+use rowloom_plan::{Loaded, Notice, Result, phrase};
 
 use super::schema::Outline;
 use crate::Monitor;
@@ -78,6 +78,6 @@ impl Parts for RowGroups<'_> {
     fn unreadable(fault: impl std::fmt::Display) -> Box<Notice> {
         Notice::error("source.parquet", format!("it cannot be read as Parquet: {fault}"))
             .setting("path")
-            .hint("Check that the file is complete, or set format.")
+            .hint(phrase!("Check that the file is complete, or set [format]."))
     }
 }

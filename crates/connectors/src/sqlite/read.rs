@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use rowloom_plan::{Loaded, Notice, ReadOptions, Result, SqlText, names, quoted, quoted_list};
+use rowloom_plan::{Loaded, Notice, ReadOptions, Result, SqlText, names, phrase, quoted, quoted_list};
 use rusqlite::{Connection, OpenFlags, Statement, types::ValueRef};
 
 use super::column::Declared;
@@ -86,10 +86,8 @@ fn choose(tables: &[String], wanted: Option<&str>) -> Result<String> {
         }),
         (None, [only]) => Ok(only.clone()),
         (None, []) => Err(layout::no_table("Check the file.")),
-        (None, _) => {
-            Err(refusal(format!("it holds several tables: {}.", quoted_list(tables)))
-                .hint("Set table to the one to read."))
-        }
+        (None, _) => Err(refusal(format!("it holds several tables: {}.", quoted_list(tables)))
+            .hint(phrase!("Set [table] to the one to read."))),
     }
 }
 

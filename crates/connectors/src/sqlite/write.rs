@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use polars::prelude::Column;
-use rowloom_plan::{DataType, Field, Notice, Result, TableWrite, WriteRequest, counted, quoted};
+use rowloom_plan::{DataType, Field, Notice, Result, TableWrite, WriteRequest, counted, phrase, quoted};
 use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
 use super::column::Declared;
 use super::{columns_of, identifier, open, recover};
-use crate::database::merge::{Merge, MergedColumn, require_empty, rows_skipped};
+use crate::database::merge::{Merge, MergedColumn, count_rows, require_empty, rows_skipped};
 use crate::database::{Flavour, Session};
 use crate::{Cells, Step, Writer};
 
@@ -38,6 +38,8 @@ struct TableFiller {
     receiver: String,
     /// A view's triggers take its rows, and SQLite does not count them.
     is_view: bool,
+    /// The rows that replacing the table took away.
+    deleted: u64,
     received: AtomicU64,
 }
 
@@ -108,8 +110,9 @@ impl Database {
                         quoted(&self.name),
                         quoted(&table)
                     );
-                    return Err(Notice::error("output.foreign_key", message)
-                        .hint("Nothing was changed. Give the input that table's columns, or use sync."));
+                    return Err(Notice::error("output.foreign_key", message).hint(phrase!(
+                        "Nothing was changed. Give the input that table's columns, or use [mode=sync]."
+                    )));
                 }
                 (None, _) => {}
             }
@@ -134,6 +137,8 @@ impl Database {
 
     pub fn add_table(self: &Arc<Self>, request: &WriteRequest, fields: &[Field]) -> Result<Arc<dyn Writer>> {
         let request = request.table.clone().ok_or_else(|| Notice::internal("an Output to a database has no table"))?;
+        let is_kept = request.keeps_rows || self.with(|connection| columns_of(connection, &request.name))?.is_empty();
+        let deleted = if is_kept { 0 } else { count_rows(&**self, &target(&request))? };
         if let Some(deleted) = self.with(|connection| make_ready(connection, &request, fields))? {
             require_empty(&**self, &target(&request), &request.name, deleted as u64)?;
         }
@@ -168,6 +173,7 @@ impl Database {
             fields: fields.to_vec(),
             declared,
             receiver,
+            deleted,
             received: AtomicU64::new(0),
         }))
     }
@@ -319,6 +325,10 @@ impl Writer for TableFiller {
     }
 
     fn finish(&self) -> Result<Vec<Notice>> {
-        if self.request.key.is_empty() { Ok(Vec::new()) } else { self.merge() }
+        if self.request.key.is_empty() {
+            Ok(Vec::from_iter(self.request.emptied(Some(self.deleted))))
+        } else {
+            self.merge()
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read, Write};
 
-use rowloom_plan::{KeptTable, Notice, quoted};
+use rowloom_plan::{KeptTable, Notice, phrase, quoted};
 use rust_xlsxwriter::utility::cell_range;
 
 use super::cell::unpadded;
@@ -201,5 +201,5 @@ fn key_shown_otherwise(column: &str, key: &str, shown: &str) -> Box<Notice> {
     Notice::error("output.type_differs", message)
         .setting("key")
         .column(column)
-        .hint("Write such keys as the sheet shows them, or set the column's type to Integer.")
+        .hint(phrase!("Write such keys as the sheet shows them, or set the column's type to [Integer|Whole number]."))
 }

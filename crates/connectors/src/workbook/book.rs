@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use calamine::{Reader, Sheet, SheetType, SheetVisible, Sheets};
-use rowloom_plan::{Notice, Result, limits, names, quoted};
+use rowloom_plan::{Notice, Result, limits, names, phrase, quoted};
 
 use super::cell::{Content, content};
 use super::formats::{ods, xls, xlsb};
@@ -35,7 +35,7 @@ impl Book {
             Notice::error("source.workbook", "it is not a workbook, or is damaged, or has a password.")
                 .setting("path")
                 .hint(
-                    "Open it in a spreadsheet, and save it as xlsx with no password. If it is text, set format to csv.",
+                    phrase!("Open it in a spreadsheet, and save it as xlsx with no password. If it is text, set [format] to [format=csv]."),
                 )
         })?;
         let sheets =

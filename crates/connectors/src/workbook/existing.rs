@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use quick_xml::events::Event;
-use rowloom_plan::{Notice, Result, WriteRequest, quoted};
+use rowloom_plan::{Notice, Result, WriteRequest, phrase, quoted};
 
 use super::book::{Book, same_sheet};
 use super::cell::Content;
@@ -77,7 +77,7 @@ impl Existing {
 pub fn cannot_keep(name: &str, reason: impl std::fmt::Display) -> Box<Notice> {
     Notice::error("output.other_sheets", format!("The other sheets of {} cannot be kept: {reason}.", quoted(name)))
         .setting("drop_other_sheets")
-        .hint("Write to another sheet or file, or turn on drop_other_sheets to replace the whole workbook.")
+        .hint(phrase!("Write to another sheet or file, or turn on [drop_other_sheets] to replace the whole workbook."))
 }
 
 fn hidden_spans(book: &mut Package, sheet: &str) -> io::Result<Vec<RangeInclusive<u32>>> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use calamine::{Sheet, SheetVisible};
-use rowloom_plan::{DataType, Loaded, Notice, ReadOptions, Result, counted, quoted, quoted_list};
+use rowloom_plan::{DataType, Loaded, Notice, ReadOptions, Result, counted, phrase, quoted, quoted_list};
 use rust_xlsxwriter::utility::row_col_to_cell;
 
 use super::book::{Book, same_sheet};
@@ -83,7 +83,7 @@ fn sheet_notice(book: &Book, sheet: &Sheet, options: &ReadOptions) -> Option<Not
         Notice::info("source.hidden_sheet", format!("Sheet {} is hidden, and is read too.", quoted(&sheet.name)))
     } else if options.sheet.is_none() && !others.is_empty() {
         Notice::info("source.other_sheets", format!("Sheet {} is read, and not {others}.", quoted(&sheet.name)))
-            .hint("Set sheet to another name, to several, or to * for all.")
+            .hint(phrase!("Set [sheet] to another name, to several, or to * for all."))
     } else {
         return None;
     };
@@ -272,7 +272,7 @@ fn padded_as_text(column: &LooseColumn, name: &str) -> Option<Notice> {
         quoted(name),
         quoted(example)
     );
-    let hint = "For the numbers that are stored, set the column's type to Integer.";
+    let hint = phrase!("For the numbers that are stored, set the column's type to [Integer|Whole number].");
     Some(*Notice::info("source.kept_as_text", message).column(name).example(example).hint(hint))
 }
 
@@ -290,9 +290,9 @@ fn doubtful_zeros(cells: &[(u32, u32)]) -> Option<Notice> {
 fn error_cells(column: &str, count: usize, (row, place): (u32, u32), example: &str) -> Notice {
     let (count, cell) = (counted(count as u64, "error cell"), row_col_to_cell(row, place as u16));
     let (cause, hint) = if example.starts_with('=') {
-        (", a formula with no saved result", "Have a spreadsheet recalculate the workbook, and save it.")
+        (", a formula with no saved result", "Have a spreadsheet recalculate the workbook, and save it.".into())
     } else {
-        ("", "Mend the workbook, add the error to null_values, or set the column's type to Text to keep it.")
+        ("", phrase!("Mend the workbook, add the error to [null_values], or set the column's type to Text to keep it."))
     };
     let (name, first) = (quoted(column), quoted(example));
     let message = format!("Column {name} has {count}, read as null. The first is {first} in {cell}{cause}.");

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use polars::prelude::Column;
 use rowloom_plan::cell::temporal::{MICROS_PER_DAY, MICROS_PER_SECOND};
-use rowloom_plan::{DataType, Field, KeptTable, Notice, Result, Value, WriteRequest, quoted, quoted_list};
+use rowloom_plan::{DataType, Field, KeptTable, Notice, Phrase, Result, Value, WriteRequest, quoted, quoted_list};
 use rust_xlsxwriter::utility::cell_autofit_width;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
@@ -153,7 +153,7 @@ impl NewWorkbook {
     }
 }
 
-fn too_large(message: impl Into<String>) -> Box<Notice> {
+fn too_large(message: impl Into<Phrase>) -> Box<Notice> {
     Notice::error("output.too_large", message).setting("path").hint("Write CSV or Parquet instead.")
 }
 

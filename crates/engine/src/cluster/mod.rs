@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rowloom_connectors::files::Scope;
-use rowloom_plan::{Address, Hash, Notice, ReadRequest, Result, SourceFiles, quoted};
+use rowloom_plan::{Address, Hash, Notice, Phrase, ReadRequest, Result, SourceFiles, quoted};
 use rowloom_printer::Source;
 use rowloom_spark::{Row, Spark};
 
@@ -141,7 +141,7 @@ pub fn needs_cluster(path: &str) -> Box<Notice> {
         .hint("Choose Spark as the engine, or give a path on this computer.")
 }
 
-pub fn unsupported(message: impl Into<String>) -> Box<Notice> {
+pub fn unsupported(message: impl Into<Phrase>) -> Box<Notice> {
     Notice::error("spark.unsupported", message)
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rowloom_connectors::Outline;
 use rowloom_connectors::files::FoundFile;
-use rowloom_plan::{Dialect, Hash, Loaded, Notice, Plan, ReadOptions, Result, TextLayout};
+use rowloom_plan::{Dialect, Hash, Loaded, Notice, Plan, ReadOptions, Result, TextLayout, phrase};
 use rowloom_printer::{
     Files, LONE_RETURNS, OPEN_QUOTE, Printer, Purpose, STRAY_QUOTE, Source, Sources, TOTAL_ROW, is_checked_as_read,
     representatives, unusual_cells,
@@ -135,12 +135,14 @@ impl Cluster {
                     return Err(unsupported(LONE_RETURNS).hint("Save it with other line endings."));
                 }
                 Err(fault) if fault.message.contains(TOTAL_ROW) => {
-                    let hint = "Turn on keep_totals, and take any totals out with a Filter.";
-                    return Err(unsupported(fault.message).setting("keep_totals").hint(hint));
+                    let hint = phrase!("Turn on [keep_totals], and take any totals out with a Filter.");
+                    return Err(unsupported(fault.phrase()).setting("keep_totals").hint(hint));
                 }
                 Err(fault) if fault.message.contains(STRAY_QUOTE) => {
-                    let hint = "Set quote to double if the file's quotes enclose cells, or else to none.";
-                    return Err(unsupported(fault.message).setting("quote").hint(hint));
+                    let hint = phrase!(
+                        "Set [quote] to [quote=double] if the file's quotes enclose cells, or else to [quote=none]."
+                    );
+                    return Err(unsupported(fault.phrase()).setting("quote").hint(hint));
                 }
                 cells => cells.map_err(|fault| Box::new(Notice { node: None, ..*fault }))?,
             };

@@ -51,11 +51,12 @@ impl Alerts {
 }
 
 pub fn filled(mut notice: Box<Notice>, rows: u64, example: Option<&str>) -> Notice {
-    notice.message = notice
-        .message
-        .replace(Check::ROWS, &counted(rows, "row"))
-        .replace(Check::COUNT, &rows.to_string())
-        .replace(Check::EXAMPLE, &example.map_or("null".into(), quoted));
+    let fill = |text: &str| {
+        text.replace(Check::ROWS, &counted(rows, "row"))
+            .replace(Check::COUNT, &rows.to_string())
+            .replace(Check::EXAMPLE, &example.map_or("null".into(), quoted))
+    };
+    notice.reword(|message| message.map_text(fill));
     *match example {
         Some(example) => notice.example(example),
         None => notice,

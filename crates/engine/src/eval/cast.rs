@@ -1,6 +1,6 @@
 use polars::prelude::{Column, PlSmallStr};
 use rowloom_connectors::{Cells, CellsBuilder, held_as};
-use rowloom_plan::{Cast, Check, Conversion, DataType, Misfit, Notice, Reason, Result, Value, quoted};
+use rowloom_plan::{Cast, Check, Conversion, DataType, Misfit, Notice, Reason, Result, Value, phrase, quoted};
 
 use super::Site;
 
@@ -48,24 +48,26 @@ fn misfit(cast: &Cast, value: &str, place: &str) -> Box<Notice> {
     let is_formula = cast.reason == Reason::Formula;
     let cure = match to {
         DataType::Date if with_time.apply(Value::Text(value.into()), DataType::Text).is_some() => {
-            "choose a type that keeps its time"
+            "choose a type that keeps its time".into()
         }
-        DataType::Integer if is_formula && cast.value.dtype.is_number() => "round it first",
-        DataType::Date | DataType::Datetime if is_formula => "give its format to parse_date or parse_datetime",
-        _ if is_formula => "leave it out with if() or CASE",
-        _ if to.is_number() && value.contains(',') => "set the type's decimal_mark if the comma is a decimal mark",
+        DataType::Integer if is_formula && cast.value.dtype.is_number() => "round it first".into(),
+        DataType::Date | DataType::Datetime if is_formula => "give its format to parse_date or parse_datetime".into(),
+        _ if is_formula => "leave it out with if() or CASE".into(),
+        _ if to.is_number() && value.contains(',') => {
+            phrase!("set the type's [decimal_mark] if the comma is a decimal mark")
+        }
         DataType::Date | DataType::Time | DataType::Datetime | DataType::Timestamp => {
-            "give the type a format such as %d/%m/%Y %H:%M"
+            "give the type a format such as %d/%m/%Y %H:%M".into()
         }
-        _ => "choose another type",
+        _ => "choose another type".into(),
     };
     let format = cast.conversion.format.as_ref().map(|format| format!(" in the format {format}")).unwrap_or_default();
     let blanking = if !is_formula {
-        "on_error: null"
+        phrase!("[ (on_error: null)|]")
     } else if format.is_empty() {
-        "with TRY_CAST"
+        " (with TRY_CAST)".into()
     } else {
-        "with try_parse_date"
+        " (with try_parse_date)".into()
     };
     let is_number = rowloom_plan::cell::number::parse_forced(value.trim(), cast.conversion.mark).is_some();
     let format = if let (DataType::Decimal { scale }, true) = (to, is_number) {
@@ -75,7 +77,7 @@ fn misfit(cast: &Cast, value: &str, place: &str) -> Box<Notice> {
     };
     Notice::error("type.misfit", format!("{place}, {} is not {}{format}.", quoted(value), exactly(to)))
         .example(value)
-        .hint(format!("Correct the value, {cure}, or have such values blanked ({blanking})."))
+        .hint(phrase!("Correct the value, {}, or have such values blanked{}.", cure, blanking))
 }
 
 fn blanked(to: DataType, place: &str) -> Box<Notice> {

@@ -169,6 +169,8 @@ impl Matches {
     }
 }
 
+pub const MANY_TO_MANY: &str = "join.many_to_many";
+
 pub fn many_to_many(key: &str, added: u64) -> Notice {
     let message = format!(
         "Keys such as {} repeat on both sides, so every left row is paired with every right row of its key. Repeats on the right add {}.",
@@ -176,5 +178,5 @@ pub fn many_to_many(key: &str, added: u64) -> Notice {
         counted(added, "row")
     );
     let hint = "If that is not meant, put a Unique before one input, or match on more columns.";
-    *Notice::warning("join.many_to_many", message).setting("on").example(key).hint(hint)
+    *Notice::warning(MANY_TO_MANY, message).setting("on").example(key).hint(hint)
 }

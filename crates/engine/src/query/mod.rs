@@ -25,6 +25,7 @@ use rowloom_plan::{Notice, OpId, Plan, Result, WriteRequest};
 
 use demand::{Need, Role};
 pub use facts::Facts;
+pub use join::MANY_TO_MANY;
 pub use remote::can_print;
 use stream::{Stored, Stream};
 

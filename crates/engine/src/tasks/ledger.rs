@@ -5,16 +5,17 @@ use std::collections::{BTreeSet, HashMap};
 use indexmap::IndexMap;
 use rowloom_nodes::Account;
 use rowloom_plan::{
-    Amount, Carriers, Column, DataType, Followed, Level, Notice, OpId, Plan, counted, quoted, quoted_list,
+    Amount, Carriers, Column, DataType, Followed, Level, Notice, OpId, Plan, counted, phrase, quoted, quoted_list,
 };
 use rowloom_workflow::{Compiled, Graph};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::query::Facts;
+use crate::query::{Facts, MANY_TO_MANY};
 
 /// What the operators that add up totals give as their node. No real node can have this id.
 const LEDGER: &str = "(ledger)";
+pub const REPEATS: &str = "join.repeats";
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct NodeCounts {
@@ -173,7 +174,7 @@ impl Ledger {
         self.ports.values().chain(entries.map(|(_, term)| term)).flat_map(Term::ops)
     }
 
-    /// What has to be computed for [`Self::repeats`].
+    /// What has to be computed for [`Self::with_repeats`].
     pub fn ops_of_joins(&self) -> impl Iterator<Item = OpId> {
         let joins = self.entries.iter().filter(|entry| entry.account.repeats.is_some());
         joins
@@ -229,34 +230,46 @@ impl Ledger {
         all.into_iter().map(|(place, counts)| (graph.nodes[place].id.clone(), counts)).collect()
     }
 
-    /// A warning for each join that multiplies a total, and a note for each other one that repeats its left rows.
-    pub fn repeats(&self, graph: &Graph, known: Known) -> Vec<Notice> {
-        let notice = |entry: &Entry| {
-            let (repeats, node, added) = (entry.account.repeats.as_ref()?, &graph.nodes[entry.node], entry.added());
-            let rows = self.figure(&added, |_| false, known).filter(|figure| figure.rows > 0)?.rows;
-            let moved = |(total, name): (usize, &String)| {
-                let amount =
-                    Self::amount(&added, total, known).filter(|amount| entry.keeps(total) && !amount.is_zero())?;
-                Some(format!(", and {} to {}", amount.text(), quoted(name)))
+    /// Adds a warning for each join that multiplies a total, and a note for each other one that repeats its left rows.
+    /// Where `notices` already warns that keys repeat on both sides, that warning tells of it instead.
+    pub fn with_repeats(&self, mut notices: Vec<Notice>, graph: &Graph, known: Known) -> Vec<Notice> {
+        for entry in &self.entries {
+            let Some((notice, moved)) = self.repeats(entry, graph, known) else { continue };
+            let Some(both) = notices.iter_mut().find(|other| other.code == MANY_TO_MANY && other.node == notice.node)
+            else {
+                notices.push(notice);
+                continue;
             };
-            let moved = String::from_iter(self.names.iter().enumerate().filter_map(moved));
-            let message = match (entry.account.side, &known(repeats.join)?.repeats) {
-                (Some(0), Some(keys)) => format!(
-                    "The right input repeats {}, such as {}. That adds {}{moved}.",
-                    counted(keys.count, "matched key"),
-                    quoted_list(&keys.examples),
-                    counted(rows as u64, "row")
-                ),
-                _ if moved.is_empty() => return None,
-                _ => format!(
-                    "Right rows that match several left rows are counted again for each. That adds {}{moved}.",
-                    counted(rows as u64, "row")
-                ),
-            };
-            let level = if moved.is_empty() { Level::Info } else { Level::Warning };
-            Some(*Notice::new(level, "join.repeats", message).at(&node.id).setting("on").fixes(repeats.fixes.clone()))
+            if !moved.is_empty() {
+                let cause = if entry.account.side == Some(0) { "That adds" } else { "Repeats on the left add" };
+                both.reword(|message| phrase!("{} {} {}.", message, cause, moved.join(", and ")));
+            }
+            both.fixes.extend(notice.fixes);
+        }
+        notices
+    }
+
+    /// What repeated keys do to one side of a join, and how much they add to each total.
+    fn repeats(&self, entry: &Entry, graph: &Graph, known: Known) -> Option<(Notice, Vec<String>)> {
+        let (repeats, node, added) = (entry.account.repeats.as_ref()?, &graph.nodes[entry.node], entry.added());
+        let rows = self.figure(&added, |_| false, known).filter(|figure| figure.rows > 0)?.rows;
+        let moved = |(total, name): (usize, &String)| {
+            let amount = Self::amount(&added, total, known).filter(|amount| entry.keeps(total) && !amount.is_zero())?;
+            Some(format!("{} to {}", amount.text(), quoted(name)))
         };
-        self.entries.iter().filter_map(notice).collect()
+        let moved = Vec::from_iter(self.names.iter().enumerate().filter_map(moved));
+        let adds = moved.iter().fold(counted(rows as u64, "row"), |adds, amount| adds + ", and " + amount);
+        let message = match (entry.account.side, &known(repeats.join)?.repeats) {
+            (Some(0), Some(keys)) => format!(
+                "The right input repeats {}, such as {}. That adds {adds}.",
+                counted(keys.count, "matched key"),
+                quoted_list(&keys.examples),
+            ),
+            _ if moved.is_empty() => return None,
+            _ => format!("Right rows that match several left rows are counted again for each. That adds {adds}."),
+        };
+        let level = if moved.is_empty() { Level::Info } else { Level::Warning };
+        Some((*Notice::new(level, REPEATS, message).at(&node.id).setting("on").fixes(repeats.fixes.clone()), moved))
     }
 
     /// A warning for each total that cannot be given.
@@ -277,7 +290,7 @@ impl Ledger {
             Some(
                 *Notice::warning("totals.missing", message)
                     .column(name)
-                    .hint("Check the column's name and type, or take it out of totals."),
+                    .hint(phrase!("Check the column's name and type, or take it out of [totals|the control totals].")),
             )
         };
         self.names.iter().enumerate().filter_map(gap).collect()

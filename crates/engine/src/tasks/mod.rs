@@ -148,7 +148,7 @@ pub fn count(work: &Work) -> Outcome<Report> {
     }
     let counted: HashSet<OpId> = plan.upstream(wanted.iter().copied()).into_iter().collect();
     let known = |op| query.facts(op).filter(|_| counted.contains(&op));
-    let mut notices = [query.notices(wanted), work.ledger.repeats(work.graph, &known), faults].concat();
+    let mut notices = [work.ledger.with_repeats(query.notices(wanted), work.graph, &known), faults].concat();
     notices.extend(work.ledger.gaps(&known).into_iter().filter(|_| work.require_sound().is_ok()));
     let notices = work.notices(notices);
     let status = if notices.iter().any(Notice::is_error) { Status::Failed } else { Status::Ok };

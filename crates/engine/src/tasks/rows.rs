@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rowloom_connectors::{Cells, CsvFormatter};
-use rowloom_plan::{Column, Field, Level, Notice, OpId, Result};
+use rowloom_plan::{Column, Field, Level, Notice, OpId, Result, phrase};
 
 use super::{View, Work};
 use crate::query::{Goal, Query};
@@ -35,12 +35,11 @@ impl<'a> Rows<'a> {
     pub(super) fn at(work: &'a Work, op: OpId) -> Outcome<Self> {
         let mut query = work.query();
         query.reach(work.to_show(op)).map_err(|fault| work.failure(fault))?;
-        let mut notices = work.notices(
-            [query.notices(work.diagnostics().chain([op])), work.ledger.repeats(work.graph, &|op| query.facts(op))]
-                .concat(),
-        );
+        let found = query.notices(work.diagnostics().chain([op]));
+        let mut notices = work.notices(work.ledger.with_repeats(found, work.graph, &|op| query.facts(op)));
         for notice in notices.iter_mut().filter(|notice| notice.is_error()) {
-            (notice.level, notice.message) = (Level::Warning, format!("{} This stops a run.", notice.message));
+            notice.level = Level::Warning;
+            notice.reword(|message| phrase!("{} This stops a run.", message));
         }
         Ok(Self { query, op, fields: &work.compiled.plan[op].fields, notices })
     }

@@ -8,6 +8,7 @@ use rowloom_plan::{Address, Column, Dialect, Hash, Level, Notice, Result, Target
 use rowloom_printer::{Printer, Purpose};
 
 use super::Work;
+use super::ledger::REPEATS;
 use crate::cluster::{Addresses, Delivery};
 use crate::query::Goal;
 use crate::watch::Inputs;
@@ -140,13 +141,9 @@ fn write_outputs(work: &Work) -> Outcome<Report> {
         rows: query.rows(sink.written),
     };
     let known = |op| query.facts(op);
-    notices.extend(
-        ledger
-            .repeats(graph, &known)
-            .into_iter()
-            .filter(|notice| notice.level == Level::Warning)
-            .chain(ledger.gaps(&known)),
-    );
+    let mut notices = ledger.with_repeats(notices, graph, &known);
+    notices.retain(|notice| notice.code != REPEATS || notice.level == Level::Warning);
+    notices.extend(ledger.gaps(&known));
     let mut nodes = ledger.counts(graph, compiled, &known);
     for (node, planned) in graph.nodes.iter().zip(&compiled.nodes) {
         let read = planned.outputs.iter().flatten().copied().find(|_| node.feeds.is_empty());

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rowloom_connectors::files::{Scope, cannot};
-use rowloom_plan::{Fetch, Hash, Notice, Result};
+use rowloom_plan::{Fetch, Hash, Notice, Result, phrase};
 use rowloom_workflow::{Graph, Workflow};
 
 pub use inputs::Inputs;
@@ -70,7 +70,7 @@ impl Watch {
                 Err(Notice::error("watch.append", "Appending would add the same rows again at every change.")
                     .at(&node.id)
                     .setting("mode")
-                    .hint("To watch this workflow, use upsert or sync."))
+                    .hint(phrase!("To watch this workflow, use [mode=upsert] or [mode=sync].")))
             }
             None => Ok(workflow),
         }

@@ -1,4 +1,4 @@
-use rowloom_plan::{Comparison, Expr, Keep, Level, Notice, OpId, Result, counted};
+use rowloom_plan::{Comparison, Expr, Keep, Level, Notice, OpId, Result, counted, phrase};
 use rowloom_sql::{Operand, Text, call, compare, in_list};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -119,7 +119,7 @@ impl Configured for Check {
         ensure_free(REASONS, columns.iter().map(|(name, _)| name.as_str()), "rules")
             .map_err(|fault| fault.hint("Rename or drop that column first."))?;
         let notice = |message: String| {
-            let hint = "The rows are in the failed port.";
+            let hint = phrase!("The rows are in the [.failed] port.");
             Notice::new(
                 if self.on_fail == OnFail::Stop { Level::Error } else { Level::Warning },
                 rowloom_plan::Check::STOPS_RUN_ONLY,

@@ -1,4 +1,4 @@
-use rowloom_plan::{JoinKind, Notice, OpId, Result, names};
+use rowloom_plan::{JoinKind, Notice, OpId, Result, names, phrase};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -48,10 +48,11 @@ impl Configured for CrossJoin {
         let [left, right] = [context.data.count(context.plan, sides[0])?, context.data.count(context.plan, sides[1])?];
         let pairs = u128::from(left) * u128::from(right);
         if pairs > self.max_rows.into() {
-            let message = format!("{left} rows by {right} would make {pairs}, and max_rows is {}.", self.max_rows);
+            let size = format!("{left} rows by {right} would make {pairs}");
+            let message = phrase!("{}, and [max_rows] is {}.", size, self.max_rows.to_string());
             return Err(Notice::error("join.too_large", message)
                 .setting("max_rows")
-                .hint("Raise max_rows if that is meant. To match rows by a key, use a Join."));
+                .hint(phrase!("Raise [max_rows] if that is meant. To match rows by a key, use a Join.")));
         }
         if pairs == 0 && left + right > 0 {
             let message = format!("One input has no rows, so none of the other's {} is in the result.", left + right);

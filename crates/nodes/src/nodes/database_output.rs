@@ -21,8 +21,8 @@ pub struct DatabaseOutput {
     #[schemars(extend("x-widget" = "offered"))]
     table: String,
     /// What becomes of the rows that the table already holds.
-    #[schemars(title = "If it exists")]
-    mode: Mode,
+    #[schemars(title = "If it exists", extend("x-widget" = "table-mode"))]
+    mode: TableMode,
     /// The columns that identify a row. They may not be null or repeat.
     #[schemars(extend("x-column" = "in", "x-when" = {"setting": "mode", "is": ["upsert", "sync"]}))]
     key: Vec<String>,
@@ -32,6 +32,23 @@ pub struct DatabaseOutput {
     /// Lets `replace` make the table anew, with the input's columns and types. Its indexes, constraints and grants are lost.
     #[schemars(title = "Recreate the table", extend("x-when" = {"setting": "mode", "is": ["replace"]}))]
     recreate: bool,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum TableMode {
+    /// A run makes the table if it is new, and otherwise stops and changes nothing.
+    #[schemars(title = "Not chosen yet")]
+    Ask,
+    #[default]
+    #[schemars(title = "Replace it")]
+    Replace,
+    #[schemars(title = "Add rows at the end")]
+    Append,
+    #[schemars(title = "Add or update by key")]
+    Upsert,
+    #[schemars(title = "Add, update and delete by key")]
+    Sync,
 }
 
 impl Node for DatabaseOutput {
@@ -64,8 +81,18 @@ impl Configured for DatabaseOutput {
 
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
         let input = context.with_overrides(context.input(0), &Conventions::default())?;
-        let merge = Merge { mode: self.mode, key: &self.key, allow_empty: self.allow_empty };
-        let table = TableWrite { recreates: self.recreate && self.mode == Mode::Replace, ..merge.table(&self.table) };
+        let mode = match self.mode {
+            TableMode::Ask | TableMode::Replace => Mode::Replace,
+            TableMode::Append => Mode::Append,
+            TableMode::Upsert => Mode::Upsert,
+            TableMode::Sync => Mode::Sync,
+        };
+        let merge = Merge { mode, key: &self.key, allow_empty: self.allow_empty };
+        let table = TableWrite {
+            recreates: self.recreate && self.mode == TableMode::Replace,
+            must_be_new: self.mode == TableMode::Ask,
+            ..merge.table(&self.table)
+        };
         let target = Target::Server { connection: self.connection.clone(), table };
         context.data.claim(&target, context.node)?;
         let shown = merge.checked_input(context, input)?;

@@ -1,6 +1,6 @@
 use rowloom_plan::{
-    Action, Check, Conversion, DataType, Expr, Fix, JoinKind, Keep, Matching, Misfit, Notice, OpId, Reason, Result,
-    names, quoted,
+    Action, Check, Conversion, DataType, Expr, Fix, JoinKind, Keep, Matching, Misfit, Notice, OpId, Phrase, Reason,
+    Result, names, phrase, quoted,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -162,14 +162,15 @@ impl Configured for Join {
         let values = [left?, right?];
         for side in [0, 1].into_iter().filter(|side| must_be_unique[*side]) {
             let name = ["left", "right"][side];
-            let message = format!(
-                "The key {} repeats on the {name}, which expect rules out. Repeats: {}.",
+            let message = phrase!(
+                "The key {} repeats on the {}, which [expect] rules out. Repeats: {}.",
                 Check::EXAMPLE,
+                name,
                 Check::ROWS
             );
             let notice = Notice::error("join.expect", message)
                 .setting("expect")
-                .hint(format!("Put a Unique before the {name} input, or change expect."));
+                .hint(phrase!("Put a Unique before the {} input, or change [expect].", name));
             let quote = keys.iter().map(|key| key.sides[side]).collect();
             sides[side] = context.plan.check_unique(sides[side], values[side].clone(), self.match_nulls, quote, notice);
         }
@@ -193,10 +194,12 @@ impl Join {
                 [context.find(context.input(0), &pair.left, "on")?, context.find(context.input(1), &pair.right, "on")?];
             let [left, right] = [0, 1].map(|side| context.fields(context.input(side))[sides[side]].dtype);
             let dtype = left.common(right).ok_or_else(|| {
-                let message = format!(
-                    "The key {} is {left} on the left, but {} is {right} on the right.",
+                let message = phrase!(
+                    "The key {} is {} on the left, but {} is {} on the right.",
                     quoted(&pair.left),
-                    quoted(&pair.right)
+                    left,
+                    quoted(&pair.right),
+                    right
                 );
                 let retype = |label: &str, input: &str, column: &str, to: DataType| {
                     Fix::new(
@@ -271,7 +274,10 @@ impl Join {
         };
         let compared = Vec::from_iter(self.names(other).into_iter().zip(keys).map(compared)).join(", ");
         let condition = format!("count(*) OVER (PARTITION BY {compared}) > 1");
-        let mut fixes = vec![Fix::new("Show the repeats", Action::Show { input: input.clone(), condition })];
+        let mut fixes = vec![Fix::new(
+            ["Show the repeats", "Show the left repeats"][side],
+            Action::Show { input: input.clone(), condition },
+        )];
         // Unique compares keys exactly, so where the join does not, a Filter numbers them as the join sees them.
         let (node_type, config) = match keys.iter().all(|key| self.steps(key, &[]).is_empty()) {
             true => (
@@ -336,15 +342,18 @@ impl Join {
             return Ok(());
         }
         let off = Vec::from_iter(self.loosening().into_iter().filter(|(_, is_on)| !is_on).map(|(name, _)| name));
-        let cures: [(&[&str], _); 5] = [
+        let cures: [(&[&str], _); 7] = [
             (&["trim"], "Ignore the spaces"),
             (&["ignore_case"], "Ignore the case"),
             (&["ignore_zeros"], "Ignore the zeros"),
             (&["trim", "ignore_case"], "Ignore spaces and case"),
             (&["trim", "ignore_zeros"], "Ignore spaces and zeros"),
+            (&["ignore_case", "ignore_zeros"], "Ignore case and zeros"),
+            (&["trim", "ignore_case", "ignore_zeros"], "Ignore spaces, case and zeros"),
         ];
         for (also, label) in cures.into_iter().filter(|(also, _)| also.iter().all(|name| off.contains(name))) {
-            let cure = format!("{}{}", if also.len() > 1 { "both " } else { "" }, also.join(" and "));
+            let settings = Phrase::join(also.iter().copied().map(Phrase::setting), " and ");
+            let cure = phrase!("{}{}", if also.len() == 2 { "both " } else { "" }, settings);
             let right = context.input(1);
             let right_keys =
                 self.key_values(context, right, 1, keys, also)?.into_iter().map(|value| (String::new(), value));
@@ -355,12 +364,16 @@ impl Join {
                 (0..keys.len()).map(|index| context.plan.column(right_keys, index)).collect(),
             ];
             let retry = context.plan.matching([orphans, right_keys], values, self.match_nulls);
-            let message =
-                format!("{} in left_only would match with {cure} on, such as {}.", Check::ROWS, Check::EXAMPLE);
+            let message = phrase!(
+                "{} in [.left_only] would match with {} on, such as {}.",
+                Check::ROWS,
+                cure.clone(),
+                Check::EXAMPLE
+            );
             let notice = Notice::warning("join.near_miss", message)
                 .setting(also[0])
                 .fixes([Fix::new(label, Action::TurnOn { settings: also.iter().map(ToString::to_string).collect() })])
-                .hint(format!("Turn on {cure} if these keys mean the same."));
+                .hint(phrase!("Turn on {} if these keys mean the same.", cure));
             let check =
                 Check::rows(context.plan.marker(retry.join), keys.iter().map(|key| key.sides[0]).collect(), notice);
             context.planned.diagnostics.push(context.plan.check(retry.join, check));

@@ -1,4 +1,4 @@
-use rowloom_plan::{Notice, OpId, Result, counted, names, quoted_list};
+use rowloom_plan::{Notice, OpId, Result, counted, names, phrase, quoted_list};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -68,8 +68,8 @@ impl MergeColumns {
         }
         let given = self.output_names.iter().filter(|name| !name.is_empty()).count();
         if !self.output_names.is_empty() && (given != names.len() || given != self.output_names.len()) {
-            let message = format!(
-                "output_names has {} for {}.",
+            let message = phrase!(
+                "[output_names] has {} for {}.",
                 counted(given as u64, "name"),
                 counted(names.len() as u64, "column")
             );
@@ -81,8 +81,8 @@ impl MergeColumns {
             if given == 0 { (names, "auto_rename") } else { (self.output_names.clone(), "output_names") };
         let clashes = names::repeated(names.iter().map(String::as_str));
         if let Some(first) = clashes.first() {
-            let message = format!(
-                "More than one column would be named {}. Turn on auto_rename, or give every column its own name in output_names.",
+            let message = phrase!(
+                "More than one column would be named {}. Turn on [auto_rename], or give every column its own name in [output_names].",
                 quoted_list(&clashes)
             );
             return Err(Notice::error("column.clash", message)

@@ -1,5 +1,5 @@
 use rowloom_plan::cell::Conventions;
-use rowloom_plan::{Format, OpId, Result, Target, TextStyle, WriteRequest};
+use rowloom_plan::{Format, OpId, Result, Target, TextStyle, WriteRequest, phrase};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -90,7 +90,7 @@ impl Configured for Output {
             return Err(missing("path", "Choose a file to write."));
         }
         if self.lifecycle_days == Some(0) {
-            return Err(invalid("lifecycle_days", "lifecycle_days must be 1 or more.")
+            return Err(invalid("lifecycle_days", phrase!("[lifecycle_days] must be 1 or more."))
                 .hint("Leave it empty to keep the output for good."));
         }
         Ok(())

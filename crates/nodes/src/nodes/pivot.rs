@@ -1,4 +1,4 @@
-use rowloom_plan::{Aggregate, Check, Comparison, DataType, Expr, Notice, OpId, Result, Value, names, quoted};
+use rowloom_plan::{Aggregate, Check, Comparison, DataType, Expr, Notice, OpId, Result, Value, names, phrase, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -72,7 +72,7 @@ impl Configured for Pivot {
         if groups + values.len() == 0 {
             return Err(Notice::error(
                 "pivot.columns",
-                "The input has no rows and there is no group_by, so the result has no columns.",
+                phrase!("The input has no rows and there is no [group_by|column for the rows], so the result has no columns."),
             )
             .setting("group_by")
             .hint("Check the input, or choose a column for the rows."));
@@ -124,7 +124,7 @@ impl Pivot {
         let notice = Notice::warning("pivot.hidden_values", message)
             .setting("function")
             .column(&self.value_column)
-            .hint("Add a column to group_by that tells them apart, or use a function that takes them all, such as sum or string_agg.");
+            .hint(phrase!("Add a column to [group_by] that tells them apart, or use a function that takes them all, such as [function=sum] or [function=string_agg]."));
         let checked = context.plan.check(cells, Check::rows(hides_values, (0..keys.len()).collect(), notice));
         context.plan.select(checked, 0..=keys.len())
     }

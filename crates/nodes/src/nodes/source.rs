@@ -1,7 +1,7 @@
 use rowloom_plan::cell::{DateOrder, DecimalMark};
 use rowloom_plan::{
     DataType, Expr, Format, Notice, OpId, Quote, ReadOptions, ReadRequest, Result, SourceFile, SourceFiles, Value,
-    names, quoted,
+    names, phrase, quoted,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -175,7 +175,12 @@ impl Configured for Source {
                 .notices
                 .extend(file.loaded.notices.iter().map(|notice| *with_fixes(Box::new(notice.clone()).in_file(&label))));
             let scan = context.plan.scan(file.table, file.loaded.fields.clone());
-            inputs.push(Input { op: context.with_overrides(scan, &file.loaded.conventions)?, label, port: None });
+            inputs.push(Input {
+                op: context.with_overrides(scan, &file.loaded.conventions)?,
+                label,
+                port: None,
+                node: None,
+            });
         }
 
         let lanes = context.lanes_by_name(&inputs, str::to_owned);
@@ -236,7 +241,7 @@ impl Source {
 
     fn drop_empty_sheets(&self, context: &mut Context, files: &mut Vec<SourceFile>) -> Result<()> {
         let empty: Vec<SourceFile> = files.extract_if(.., |file| file.loaded.fields.is_empty()).collect();
-        let hint = "Check sheet, range and skip_rows.";
+        let hint = phrase!("Check [sheet], [range] and [skip_rows].");
         for file in &empty {
             let message =
                 format!("{}: there is no table on sheet {}.", file.name, quoted(file.sheet().unwrap_or_default()));
@@ -248,7 +253,7 @@ impl Source {
             } else {
                 Notice::warning("source.empty", message)
             };
-            context.notify(notice.setting("sheet").hint(hint));
+            context.notify(notice.setting("sheet").hint(hint.clone()));
         }
         if files.is_empty() {
             Err(Notice::error("source.empty", "The workbook has only charts.")
@@ -306,7 +311,10 @@ pub(super) fn delimiter_byte(setting: Option<&str>) -> Result<Option<u8>> {
         [] => Ok(None),
         b"\\t" | b"tab" => Ok(Some(b'\t')),
         &[byte] if !b"\"\r\n".contains(&byte) => Ok(Some(byte)),
-        _ => Err(invalid("delimiter", format!("{} cannot be the delimiter.", quoted(setting.unwrap_or_default())))
-            .hint("Use one ASCII character other than a quote, such as , or ; or a tab.")),
+        _ => Err(invalid(
+            "delimiter",
+            phrase!("{} cannot be the [delimiter|separator].", quoted(setting.unwrap_or_default())),
+        )
+        .hint("Use one ASCII character other than a quote, such as , or ; or a tab.")),
     }
 }

@@ -71,7 +71,7 @@ impl Configured for Table {
             if let Some(mut doubt) = doubt {
                 // A Source's settings are not to be had here, but the column's type is.
                 if let Some(setting) = doubt.setting.take() {
-                    doubt.message = doubt.message.replace(&setting, "its type");
+                    doubt.reword(|message| message.replace_setting(&setting, "its type"));
                 }
                 context.notify(doubt.hint("Set the column's type, with a format or a decimal mark if it needs one."));
             }

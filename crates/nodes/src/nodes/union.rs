@@ -1,4 +1,4 @@
-use rowloom_plan::{Expr, Notice, OpId, Result, names, quoted, quoted_list};
+use rowloom_plan::{Expr, Notice, OpId, Phrase, Result, names, phrase, quoted_list};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -125,7 +125,7 @@ impl Configured for Union {
             WhenFieldsDiffer::KeepCommon => {
                 return Err(Notice::error(
                     "union.nothing_in_common",
-                    "No column is in every input, so keep_common would keep nothing.",
+                    phrase!("No column is in every input, so [when_fields_differ=keep_common] would keep nothing."),
                 )
                 .setting("when_fields_differ")
                 .hint("Rename columns to match with Manage Columns, match by position, or keep all columns."));
@@ -134,15 +134,15 @@ impl Configured for Union {
                 let lacks = inputs.iter().enumerate().filter_map(|(place, input)| {
                     let names =
                         quoted_list(uneven.iter().filter(|lane| lane.from[place].is_none()).map(|lane| &lane.name));
-                    (!names.is_empty()).then(|| format!("{} lacks {names}", quoted(&input.label)))
+                    (!names.is_empty()).then(|| phrase!("{} lacks {}", input.mention(), names))
                 });
                 return Err(Notice::error(
                     "union.fields_differ",
-                    format!("The inputs' columns differ: {}.", lacks.collect::<Vec<_>>().join("; ")),
+                    phrase!("The inputs' columns differ: {}.", Phrase::join(lacks, "; ")),
                 )
                 .setting("when_fields_differ")
                 .column(&uneven[0].name)
-                .hint("Rename columns to match with Manage Columns, or choose keep_all or keep_common."));
+                .hint(phrase!("Rename columns to match with Manage Columns, or choose [when_fields_differ=keep_all] or [when_fields_differ=keep_common].")));
             }
         }
         let source_column = self.source_column.as_ref().filter(|name| !name.is_empty());
@@ -165,10 +165,10 @@ impl Union {
         if self.ignore_case {
             for input in inputs {
                 if let Some(twins) = case_twins(context.fields(input.op).iter().map(|field| field.name.as_str())) {
-                    let message = format!("{} has columns that differ only in case: {twins}.", quoted(&input.label));
+                    let message = phrase!("{} has columns that differ only in case: {}.", input.mention(), twins);
                     return Err(Notice::error("union.case_clash", message)
                         .setting("ignore_case")
-                        .hint("Rename one of them first, or turn ignore_case off."));
+                        .hint(phrase!("Rename one of them first, or turn [ignore_case] off.")));
                 }
             }
             return Ok(context.lanes_by_name(inputs, str::to_lowercase));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::{Evidence, Numbers};
 use super::{DateOrder, DecimalMark, number, parse_boolean, temporal};
-use crate::{Conversion, DataType, Notice, ReadOptions, Value, quoted};
+use crate::{Conversion, DataType, Notice, Phrase, ReadOptions, Value, phrase, quoted};
 
 /// How a column's cells become values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,7 +175,9 @@ impl Evidence {
 
     pub fn kept_as_text(column: &str, example: &str) -> Box<Notice> {
         let message = format!("Column {} is text, because of cells such as {}.", quoted(column), quoted(example));
-        let hint = "If it holds numbers or dates, set its type. A marker for \"no value\" goes in null_values, and an extra header line in skip_rows.";
+        let hint = phrase!(
+            "If it holds numbers or dates, set its type. A marker for \"no value\" goes in [null_values], and an extra header line in [skip_rows]."
+        );
         Notice::info("source.kept_as_text", message).column(column).example(example).hint(hint)
     }
 
@@ -194,7 +196,7 @@ impl Evidence {
                     "could be a decimal or a number of thousands",
                     "decimal_mark",
                 )
-                .hint("Set decimal_mark to \".\" or \",\".")
+                .hint(phrase!("Set [decimal_mark] to [decimal_mark=\".\"] or [decimal_mark=\",\"]."))
             })?),
         };
         let dtype = self.number_types()[mark.unwrap_or(DecimalMark::Point) as usize].unwrap_or(DataType::Text);
@@ -205,7 +207,7 @@ impl Evidence {
         let century = match &self.short_year {
             Some(example) if !file.order_is_set => {
                 return Err(stays_text("source.short_year", column, example, "has a two-digit year", "date_order")
-                    .hint("Set date_order to \"dmy\" or \"mdy\" to read such years as 1969 to 2068."));
+                    .hint(phrase!("Set [date_order] to [date_order=\"dmy\"] or [date_order=\"mdy\"] to read such years as 1969 to 2068.")));
             }
             Some(example) => {
                 let message = format!(
@@ -233,7 +235,7 @@ impl Evidence {
             }
             (None, Some(example)) => Some(file.order.ok_or_else(|| {
                 stays_text("source.ambiguous_date", column, example, "could be day first or month first", "date_order")
-                    .hint("Set date_order to \"dmy\" or \"mdy\".")
+                    .hint(phrase!("Set [date_order] to [date_order=\"dmy\"] or [date_order=\"mdy\"]."))
             })?),
         };
         let dtype =
@@ -243,14 +245,25 @@ impl Evidence {
 }
 
 fn stays_text(code: &str, column: &str, example: &str, doubt: &str, setting: &str) -> Box<Notice> {
-    let message = format!("Column {} stays text until {setting} is set: {} {doubt}.", quoted(column), quoted(example));
+    let message = phrase!(
+        "Column {} stays text until {} is set: {} {}.",
+        quoted(column),
+        Phrase::setting(setting),
+        quoted(example),
+        doubt
+    );
     Notice::warning(code, message).column(column).example(example).setting(setting)
 }
 
 fn against_setting(column: &str, kind: &str, setting: &str) -> Box<Notice> {
-    let message = format!("Column {} stays text: its {kind} are not written as {setting} says.", quoted(column));
+    let message = phrase!(
+        "Column {} stays text: its {} are not written as {} says.",
+        quoted(column),
+        kind,
+        Phrase::setting(setting)
+    );
     Notice::warning("source.against_setting", message)
         .column(column)
         .setting(setting)
-        .hint(format!("Change {setting}, or set this column's type."))
+        .hint(phrase!("Change {}, or set this column's type.", Phrase::setting(setting)))
 }

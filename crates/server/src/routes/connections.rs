@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use rowloom_connectors::connection::{self, ConnectionDraft, ConnectionEntry, ConnectionKind, Offer};
 use rowloom_engine::{Failure, connections};
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use crate::refusal::{Body, Reply, Valid};
 use crate::state::App;
@@ -71,13 +71,25 @@ pub async fn test_connection(
     Ok(Json(Tested { message }))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Wanted {
+    /// Gives only the table that this name means, if there is one, and counts its rows.
+    table: Option<String>,
+}
+
 /// Asks a connection what there is to choose from: a database's tables, or a service's ad accounts.
-#[utoipa::path(get, path = "/api/connections/{name}/offers", params(("name" = String, Path)), responses(
+#[utoipa::path(get, path = "/api/connections/{name}/offers", params(("name" = String, Path), Wanted), responses(
     (status = OK, description = "The choices.", body = Vec<Offer>),
     (status = "4XX", description = "It cannot be reached.", body = Failure)))]
 pub async fn list_offers(
     State(app): State<Arc<App>>,
     Valid(Path(name)): Valid<Path<String>>,
+    Valid(Query(Wanted { table })): Valid<Query<Wanted>>,
 ) -> Reply<Json<Vec<Offer>>> {
-    Ok(Json(app.blocking(move |_| connections().get(&name)?.offers()).await??))
+    let offers = move |_: &App| {
+        let connection = connections().get(&name)?;
+        table.map_or_else(|| connection.offers(), |table| connection.offer_table(&table).map(Vec::from_iter))
+    };
+    Ok(Json(app.blocking(offers).await??))
 }

@@ -3,7 +3,7 @@
 
 use mysql_async::Error;
 use mysql_async::prelude::Queryable;
-use rowloom_plan::{Notice, Result, quoted};
+use rowloom_plan::{Notice, Result, phrase, quoted};
 
 use super::{FLAVOUR, Mysql, failed};
 use crate::database::catalogue::TableName;
@@ -60,9 +60,9 @@ pub fn may_be_hidden(table: &TableName) -> Box<Notice> {
         "A table that this user cannot see may refer to {}, so replacing its rows could delete or change others.",
         quoted(&table.name)
     );
-    Notice::error("output.foreign_key", message)
-        .setting("mode")
-        .hint("Use upsert, which deletes nothing, or grant the user REFERENCES ON *.* to see every foreign key.")
+    Notice::error("output.foreign_key", message).setting("mode").hint(phrase!(
+        "Use [mode=upsert], which deletes nothing, or grant the user REFERENCES ON *.* to see every foreign key."
+    ))
 }
 
 fn sees_every_table(server: &Mysql) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! What PostgreSQL's catalogue says about a table that is to be written. Each `table` here is a quoted name.
 
-use rowloom_plan::{Notice, Result, TableWrite, quoted, quoted_list};
+use rowloom_plan::{Notice, Result, TableWrite, phrase, quoted, quoted_list};
 
 use super::{FLAVOUR, Postgres};
 use crate::database::column::{Holds, TargetColumn};
@@ -63,7 +63,7 @@ pub fn handling(server: &Postgres, table: &str, request: &TableWrite) -> Result<
         );
         return Err(Notice::error("output.foreign_key", message)
             .setting("mode")
-            .hint("Use upsert or append, which delete nothing."));
+            .hint(phrase!("Use [mode=upsert] or [mode=append], which delete nothing.")));
     }
     handling.cascades_to =
         ask("SELECT DISTINCT conrelid::regclass::text FROM pg_constraint JOIN reached ON confrelid = id \

@@ -11,15 +11,19 @@ import { Picker } from "../ui/Picker";
 import { ConnectionSelect } from "./ConnectionSelect";
 import { fetches, fetchRows } from "./fetching";
 import { offersQuery } from "./queries";
+import { useRetarget } from "./target";
 
-export function ConnectionControl({ id, setting, value, onChange }: ControlProps) {
+export function ConnectionControl(props: ControlProps) {
+  const { id, setting, value } = props;
+  const onChange = useRetarget(props);
   const kinds = setting.schema["x-kinds"];
   return <ConnectionSelect id={id} name={asText(value)} kinds={kinds} onChange={onChange} />;
 }
 
 /** A table or an account. The connection is asked what it has only when the list is opened. */
 export function OfferedControl(props: ControlProps) {
-  const { node, label, value, onChange } = props;
+  const { node, label, value } = props;
+  const onChange = useRetarget(props);
   const { infoOf } = useAnalysis();
   const connection = asText(node.config?.connection);
   const [open, setOpen] = useState(false);
@@ -28,7 +32,7 @@ export function OfferedControl(props: ControlProps) {
 
   return (
     <div className="input input-group">
-      <TextInput {...props} />
+      <TextInput {...props} onChange={onChange} />
       <Picker
         label={`Choices for ${label}`}
         choices={data ?? []}

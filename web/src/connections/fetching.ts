@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { api, bodyOf, noticesOf } from "../api/client";
-import { refreshData } from "../api/queries";
+import { queryClient, refreshData } from "../api/queries";
 import type { NodeInfo, Notice, WorkflowNode } from "../api/types";
 import type { Schema } from "../forms/schema";
 import { currentWorkflow } from "../graph/store";
@@ -36,5 +36,7 @@ export async function fetchRows(node: string) {
     if (!stop.signal.aborted) faults = noticesOf(error).filter(({ level }) => level === "error");
   }
   if (useFetching.getState().get(node)?.stop === stop) set({ faults, config });
+  // A first answer that is still on its way would be kept, though it may be from before the rows came.
+  await queryClient.cancelQueries({ queryKey: ["data"] });
   refreshData();
 }

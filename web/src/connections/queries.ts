@@ -23,6 +23,17 @@ export const offersQuery = (name: string) =>
     refetchOnWindowFocus: false,
   });
 
+/** The table that a name means, with its row count, or null if there is none. */
+export const tableQuery = (name: string, table: string) =>
+  queryOptions({
+    queryKey: ["data", "table", name, table],
+    queryFn: async ({ signal }) => {
+      const params = { path: { name }, query: { table } };
+      return bodyOf(await api.GET("/api/connections/{name}/offers", { params, signal }))[0] ?? null;
+    },
+    staleTime: 0,
+  });
+
 async function changed() {
   refreshData();
   await queryClient.invalidateQueries({ queryKey: ["connections"] });

@@ -14,16 +14,19 @@ test.beforeEach(async ({ server, editor }) => {
   await editor.open("stack");
 });
 
-test("the stepper runs from 2 to 16, and a removed input takes its wire", async ({ editor }) => {
+test("the stepper runs from 2 to 16, and with none empty the last input takes its wire", async ({
+  editor,
+}) => {
   const handles = editor.node("all").locator(".react-flow__handle.target");
   await editor.select("all");
   await expect(editor.button("Remove input")).toBeDisabled();
   await editor.button("Add input").click();
+  await editor.wire("west.out", "all.2");
   await editor.wire("west.out", "all.3");
-  await expect(editor.wires).toHaveCount(3);
+  await expect(editor.wires).toHaveCount(4);
   await editor.button("Remove input").click();
   await expect(handles).toHaveCount(2);
-  await expect(editor.wires).toHaveCount(2);
+  await editor.expectWires(["east.out>all.1", "west.out>all.2", "all.out>once.in"]);
 
   for (let count = 2; count < 16; count++) await editor.button("Add input").click();
   await expect(handles).toHaveCount(16);

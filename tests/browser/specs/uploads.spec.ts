@@ -15,8 +15,7 @@ async function drop(page: Page, ...files: string[]) {
 const choice = (page: Page, name: string) =>
   page.getByRole("dialog").getByRole("button", { name: RegExp(`^${name}`) });
 
-test("a dropped folder becomes one Source", async ({ page, editor, server, browserName }) => {
-  test.skip(browserName !== "chromium", "Only Chromium can be made to drop a folder.");
+test("a dropped folder becomes one Source", async ({ page, editor, server }) => {
   // A browser lists a folder a hundred entries at a time.
   for (let day = 1; day <= 103; day++) server.write(`../sales/year=2025/d${day}.csv`, csv("n", `${day}`));
   server.write("../sales/year=2026/d1.csv", csv("n", "0"));
@@ -29,13 +28,7 @@ test("a dropped folder becomes one Source", async ({ page, editor, server, brows
   await expect(page.locator(".react-flow__node")).toHaveCount(1);
 });
 
-test("a folder whose name is taken is kept apart, or replaces files", async ({
-  page,
-  editor,
-  server,
-  browserName,
-}) => {
-  test.skip(browserName !== "chromium", "Only Chromium can be made to drop a folder.");
+test("a folder whose name is taken is kept apart, or replaces files", async ({ page, editor, server }) => {
   server.write("data/sales/jan.csv", csv("n", "1"));
   server.write("data/sales/feb.csv", csv("n", "2"));
   server.write("../sales/jan.csv", csv("n", "10"));

@@ -9,7 +9,7 @@ mod totals;
 mod version;
 
 use rowloom_nodes::{Data, with_parameter_renamed};
-use rowloom_plan::{Notice, Result, quoted};
+use rowloom_plan::{Notice, Result, phrase, quoted};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -80,9 +80,10 @@ pub fn follow(before: &Workflow, compiled: &Compiled, edit: &Edit, data: &dyn Da
         let (ours, theirs) = (&mut followed.workflow.nodes[node], &switched_on.workflow.nodes[node]);
         (ours.config, ours.types) = (theirs.config.clone(), theirs.types.clone());
     }
-    for effect in switched_on.effects {
+    for mut effect in switched_on.effects {
         if !followed.effects.iter().any(|known| (&known.node, &known.message) == (&effect.node, &effect.message)) {
-            followed.effects.push(Notice { message: format!("With bypass off: {}", effect.message), ..effect });
+            effect.reword(|message| phrase!("With bypass off: {}", message));
+            followed.effects.push(effect);
         }
     }
     if followed.namesakes.is_empty() {

@@ -158,6 +158,16 @@ test("a name typed slowly is followed once, by a Save with the cursor still in i
   await expectRun(editor, server, "name,revenue,note", "Saw,7,new");
 });
 
+test("a name that is being typed is followed before the page is left", async ({ page, editor, server }) => {
+  await openChain(editor, server, [manage, big]);
+  await editor.select("manage");
+  await typeOver(page.getByLabel("Rename amount"), "net", 50);
+  await page.getByRole("link", { name: "Workflows" }).click();
+  await expect(editor.canvas).toBeHidden();
+  await editor.open("job");
+  await expectRun(editor, server, "id,name,net", "2,Saw,7", "3,Saw,9");
+});
+
 const net = node("net", "formula", { columns: [{ name: "net", expression: "amount - 1" }] });
 
 test("a pause at another column's name captures nothing, and Run waits for the rename", async ({
@@ -184,10 +194,13 @@ test("a name that is taken is refused, and one that a later node makes is asked 
   await typeOver(field, "name\n", 50);
   await expect(page.getByText("Not renamed")).toBeVisible();
   await expect(field).toHaveValue("");
-  await typeOver(field, "net\n", 50);
+  await typeOver(field, "net", 50);
+  await editor.button("Run").click();
   await expect(page.getByRole("dialog")).toContainText("overwrite");
   await editor.picture("rename-changes-values");
   await editor.button("Keep the old name").click();
+  await expect(editor.runCard).toBeHidden();
+  expect(server.has("out.csv")).toBe(false);
   await expectRun(editor, server, "id,name,amount,net", "1,Hammer,4,3", "2,Saw,7,6", "3,Saw,9,8");
 });
 

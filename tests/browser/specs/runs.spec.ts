@@ -165,3 +165,18 @@ test("an unsaved workflow's run outlives a reload and the first Save", async ({
   await gate.open();
   await expect(editor.runCard).toContainText("Run finished");
 });
+
+test("an unsaved workflow's run is stopped from home", async ({ page, editor, server, gate }) => {
+  await editor.open("fresh");
+  await editor.paste(JSON.stringify({ version: 1, ...copying(server) }));
+  await expect(editor.node("write")).toBeVisible();
+  await editor.button("Run").click();
+  await gate.reached();
+  const home = await page.context().newPage();
+  await openHome(home, server);
+  await expect(home.getByRole("region", { name: "Running unsaved" })).toContainText("fresh");
+  await new Editor(home, server).picture("home-unsaved");
+  await home.getByRole("button", { name: "Stop fresh" }).click();
+  await expect(editor.runCard).toContainText("Run stopped");
+  expect(server.read(RESULT)).toBe(csv("id", "0"));
+});

@@ -1,4 +1,5 @@
 import { Check, Network, Redo2, Undo2 } from "lucide-react";
+import type { MouseEvent } from "react";
 import { useEffect } from "react";
 import { useStore } from "zustand";
 import { ConnectionsButton } from "../connections/ConnectionsDialog";
@@ -11,7 +12,16 @@ import { shortcut } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Logo } from "../ui/Logo";
 import { save, useDocument, useHasUnsavedEdits } from "./document";
+import { hasPendingEdits, pendingEdits } from "./pending";
 import { selectNodes } from "./selection";
+
+/** Clicking the link commits a name that is being typed, and the later nodes must follow before the page is left. */
+async function finishEditsFirst(event: MouseEvent<HTMLAnchorElement>) {
+  if (!hasPendingEdits()) return;
+  const { href } = event.currentTarget;
+  event.preventDefault();
+  if (await pendingEdits()) location.assign(href);
+}
 
 export function Toolbar() {
   const canUndo = useStore(undoHistory, (history) => history.pastStates.length > 0);
@@ -20,7 +30,7 @@ export function Toolbar() {
 
   return (
     <header className="toolbar">
-      <a className="toolbar-home" href="/">
+      <a className="toolbar-home" href="/" onClick={finishEditsFirst}>
         <Logo size={22} /> Workflows
       </a>
       <span className="toolbar-slash" aria-hidden>

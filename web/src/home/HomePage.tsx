@@ -19,6 +19,7 @@ import { singleClick } from "../ui/clicks";
 import { formatAge } from "../ui/format";
 import { Logo } from "../ui/Logo";
 import { importWorkflow, openExample, restoreWorkflow } from "./actions";
+import { OtherRuns } from "./RunsUnderWay";
 import { Troubles } from "./Troubles";
 import { WorkflowLine } from "./WorkflowLine";
 
@@ -93,6 +94,7 @@ function Home({ workflows, workspace }: { workflows: WorkflowEntry[]; workspace:
           <span>or click to choose them. They are copied into your workspace folder.</span>
         </button>
 
+        <OtherRuns workflows={workflows} />
         <DraftList folder={folder} drafts={drafts} />
 
         {workflows.length + drafts.length === 0 && (
@@ -110,7 +112,7 @@ function Home({ workflows, workspace }: { workflows: WorkflowEntry[]; workspace:
             <h2 className="section-title">Workflows</h2>
             <ul className="home-list">
               {workflows.map((entry) => (
-                <WorkflowLine key={entry.name} entry={entry} folder={folder} hasDraft={false} />
+                <WorkflowLine key={entry.name} entry={entry} folder={folder} />
               ))}
             </ul>
           </section>

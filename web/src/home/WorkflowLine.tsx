@@ -17,12 +17,11 @@ import { RunUnderWay } from "./RunsUnderWay";
 interface Props {
   entry: WorkflowEntry;
   folder: string;
-  hasDraft: boolean;
 }
 
 const stillOn = (error: unknown) => toast.error("Not switched off", { description: messageOf(error) });
 
-export function WorkflowLine({ entry, folder, hasDraft }: Props) {
+export function WorkflowLine({ entry, folder }: Props) {
   const { name, title, nodes, modified, fault, watching, watch_fault, schedule } = entry;
   const [isRenaming, setRenaming] = useState(false);
   const run = useLiveRuns().find((each) => each.name === name);
@@ -63,7 +62,6 @@ export function WorkflowLine({ entry, folder, hasDraft }: Props) {
             </span>
             {(fault ?? watch_fault) && <span className="home-fault">{fault ?? watch_fault}</span>}
           </span>
-          {hasDraft && <span className="badge">Unsaved edits</span>}
           <Badges entry={entry} run={run} />
           {modified && !run && <time dateTime={modified}>Edited {formatAge(modified)}</time>}
         </a>

@@ -62,7 +62,9 @@ function outcomeOf(error: unknown, latest: string | undefined): Request {
 async function send(if_running: "wait" | "refuse") {
   if (useRun.getState().request?.state === "sent") return;
   const latest = queryClient.getQueryData(activityQuery(nameForRun()).queryKey)?.latest?.id;
-  const started = pendingEdits().then(async () => {
+  const started = pendingEdits().then(async (areMade) => {
+    // The run was asked for with a rename that has since been refused or cancelled.
+    if (!areMade) return undefined;
     const body = {
       workflow: currentWorkflow(),
       name: nameForRun(),
@@ -81,6 +83,7 @@ async function send(if_running: "wait" | "refuse") {
     useRun.setState({ request: outcome });
     return refreshActivity();
   }
+  if ((await started) === undefined) return dropRequest();
   // An answer that is already on its way may be from before the run.
   await queryClient.cancelQueries(activityQuery(nameForRun()));
   useRun.setState({ request: { state: "sent", id: started, acceptedAt: Date.now() } });

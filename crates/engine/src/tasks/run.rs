@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rowloom_connectors::files::{SafePath, Turn, changed_while_read};
 use rowloom_connectors::{Destination, Destinations, require_same_kind};
 use rowloom_nodes::Sink;
-use rowloom_plan::{Address, Column, Dialect, Hash, Level, Notice, Result, Target, quoted};
+use rowloom_plan::{Address, Dialect, Hash, Level, Notice, Result, Target, quoted};
 use rowloom_printer::{Printer, Purpose};
 
 use super::Work;
@@ -145,13 +145,7 @@ fn write_outputs(work: &Work) -> Outcome<Report> {
     notices.retain(|notice| notice.code != REPEATS || notice.level == Level::Warning);
     notices.extend(ledger.gaps(&known));
     let mut nodes = ledger.counts(graph, compiled, &known);
-    for (node, planned) in graph.nodes.iter().zip(&compiled.nodes) {
-        let read = planned.outputs.iter().flatten().copied().find(|_| node.feeds.is_empty());
-        let end = read.or(planned.planned.sink.as_ref().map(|sink| sink.shown));
-        end.zip(nodes.get_mut(&node.id))
-            .into_iter()
-            .for_each(|(op, counts)| counts.columns.extend(compiled.plan[op].fields.iter().map(Column::from)));
-    }
+    work.add_end_columns(&mut nodes);
     Ok(Report {
         status: Status::Ok,
         nodes,

@@ -1,4 +1,5 @@
 import { ConnectionControl, OfferedControl } from "../connections/controls";
+import { TableModeControl } from "../connections/TableModeControl";
 import { ConditionControl } from "../filter/ConditionControl";
 import { FormulaControl } from "../formula/FormulaControl";
 import { NameControl, NameListControl } from "../rename/nameControls";
@@ -32,6 +33,7 @@ function controlFor({ name, schema }: Setting) {
   if (widget === "condition") return ConditionControl;
   if (widget === "connection") return ConnectionControl;
   if (widget === "offered") return OfferedControl;
+  if (widget === "table-mode") return TableModeControl;
   if (widget === "by-file") return ByFileControl;
   if (widget === "sheets") return SheetsControl;
   if (widget === "table-names") return TableNamesControl;

@@ -4,6 +4,7 @@ import { Fixes } from "../notices/Fixes";
 import { NodeLink } from "../notices/NodeLink";
 import { NoticeList } from "../notices/NoticeList";
 import { NOT_FETCHED, severityOf } from "../notices/severity";
+import { useNodeTitles } from "../overrides/forced";
 import { VIEW_NODE } from "./look";
 
 function headingFor(node: WorkflowNode, errors: Notice[]): string {
@@ -18,6 +19,7 @@ function headingFor(node: WorkflowNode, errors: Notice[]): string {
 
 /** Stands in for the grid, with the way out beside each cause. */
 export function PreviewFailure({ node, notices }: { node: WorkflowNode; notices: Notice[] }) {
+  const titlesOf = useNodeTitles();
   const errors = notices.filter((notice) => notice.level === "error");
   return (
     <div className="preview-failure">
@@ -29,7 +31,7 @@ export function PreviewFailure({ node, notices }: { node: WorkflowNode; notices:
             notice.code === NOT_FETCHED && notice.node ? (
               <FetchButton
                 id={notice.node}
-                title={notice.node === node.id ? "Fetch them now" : `Fetch ${notice.node}`}
+                title={notice.node === node.id ? "Fetch them now" : `Fetch ${titlesOf([notice.node])}`}
               />
             ) : notice.node === node.id ? (
               <Fixes node={node} notice={notice} />

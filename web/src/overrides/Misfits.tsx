@@ -1,5 +1,6 @@
 import * as Popover from "@radix-ui/react-popover";
 import type { Trial, TypeOverride } from "../api/types";
+import { useScreenWords } from "../notices/useScreenWords";
 import { plural, portTitle } from "../ui/format";
 import { nodesOf, useNodeTitles } from "./forced";
 import { detailOf, withOption } from "./override";
@@ -15,10 +16,11 @@ interface Props {
 /** What would not fit a type, and the ways on. */
 export function Misfits({ override, trial, onTry, onSet }: Props) {
   const titlesOf = useNodeTitles();
+  const [problem] = useScreenWords(trial.problem ? [trial.problem] : []);
   return (
     <>
       <h3>
-        {trial.problem?.message ??
+        {problem?.message ??
           `${plural(trial.misfits, "value")} would not fit ${TYPES[detailOf(override).type].label}`}
       </h3>
       {trial.ports.length > 0 && (
@@ -32,7 +34,7 @@ export function Misfits({ override, trial, onTry, onSet }: Props) {
           It is set at {titlesOf(nodesOf(trial.at_source.sources))}, where the column is read.
         </p>
       )}
-      {trial.formats.length === 0 && trial.problem?.hint && <p className="help">{trial.problem.hint}</p>}
+      {trial.formats.length === 0 && problem?.hint && <p className="help">{problem.hint}</p>}
       {trial.examples.length > 0 && (
         <ul aria-label="Examples">
           {trial.examples.map((example) => (

@@ -111,3 +111,40 @@ fn ranges_of_decimals_hold_equally_many_and_a_short_one_is_marked() {
     assert_eq!((last, &line["buckets"][1]["name"]), (&json!(["20.01", "1", "1"]), &json!("0.03 to 0.05")));
     assert_eq!(line["buckets"][others.len()]["is_partial"], true);
 }
+
+#[test]
+fn evenly_spaced_values_are_shared_evenly_among_ranges() {
+    let rows = String::from_iter((0..1400).map(|n| format!("{},{n}e-20\n", n * 5)));
+    let charts = ["fives", "tiny"].map(|x| json!({"chart": {"kind": "line", "x": x}}));
+    for line in asked(&format!("fives,tiny\n{rows}"), "/api/chart", &charts) {
+        let line = line.json();
+        assert_eq!(Vec::from_iter(line["points"].as_array().unwrap().iter().map(|point| &point[1])), ["2"; 700]);
+    }
+}
+
+#[test]
+fn a_quarter_of_monthly_figures_is_partial_only_if_it_lacks_a_month() {
+    let rows = String::from_iter((0..72).map(|n| format!("{}-{:02}-15,{n}\n", 2018 + n / 12, n % 12 + 1)));
+    let chart = json!({"kind": "bar", "x": "month", "in_order": true});
+    let questions = ["n >= 0", "n BETWEEN 1 AND 70"].map(|filter| json!({"chart": chart, "view": {"filter": filter}}));
+    let replies = asked(&format!("month,n\n{rows}"), "/api/chart", &questions);
+    for (reply, is_partial) in replies.iter().zip([false, true]) {
+        let buckets = &reply.json()["buckets"];
+        assert_eq!([0, 1, 23].map(|place| buckets[place]["is_partial"] == true), [is_partial, false, is_partial]);
+    }
+}
+
+#[test]
+fn a_null_does_not_push_bars_into_ranges() {
+    let rows = String::from_iter((0..62).map(|n| format!("{n},a\n")));
+    let chart = json!({"chart": {"kind": "bar", "x": "x", "in_order": true}});
+    let bars = asked(&format!("x,other\n{rows},a\n"), "/api/chart", &[chart])[0].json();
+    assert_eq!([&bars["points"][62], &bars["notes"]], [&json!([null, "1", "1"]), &json!([])]);
+}
+
+#[test]
+fn a_search_beyond_ascii_is_printed_as_the_formula_that_it_is() {
+    let views = [json!({"search": "ΟΔΟΣ"}), json!({"filter": "contains(lower(name), 'οδος')"})];
+    let replies = asked("name\nΟΔΟΣ\n", "/api/sql", &views.map(|view| json!({"view": view, "to": "duckdb"})));
+    assert_eq!(replies[0].json()["sql"], replies[1].json()["sql"]);
+}

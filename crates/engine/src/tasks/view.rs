@@ -57,13 +57,10 @@ impl Work<'_> {
             op = self.through(op, "filter", json!({"condition": condition}))?;
         }
         if let Some(text) = view.search.as_ref().filter(|text| !text.is_empty()) {
-            let cells = self
-                .compiled
-                .plan
-                .columns(op)
-                .into_iter()
-                .filter_map(|(_, cell)| containing(cell, &text.to_lowercase()));
-            op = self.compiled.plan.filter(op, Expr::any(cells));
+            let (cells, wanted) = (self.compiled.plan.columns(op).into_iter(), text.to_lowercase());
+            let tests: Vec<_> =
+                cells.filter_map(|(_, cell)| containing(cell, &wanted).transpose()).collect::<Result<_>>()?;
+            op = self.compiled.plan.filter(op, Expr::any(tests));
         }
         if let Some(by) = view.sort.as_ref().filter(|by| !by.is_empty()) {
             op = self.through(op, "sort", json!({"by": by}))?;
@@ -101,8 +98,13 @@ impl Work<'_> {
 }
 
 /// Whether a cell's text form holds some text, which is in lower case. `None` if no value of its type could.
-fn containing(cell: Expr, wanted: &str) -> Option<Expr> {
+fn containing(cell: Expr, wanted: &str) -> Result<Option<Expr>> {
     let dtype = cell.dtype;
+    if dtype == DataType::Text && !wanted.is_ascii() {
+        // Dialects differ on the small forms of letters such as Σ and İ, which the formulas' own `lower` allows for.
+        let small = rowloom_sql::call("lower", vec![cell])?;
+        return rowloom_sql::call("contains", vec![small, Expr::text(wanted)]).map(Some);
+    }
     let is_numeric = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || b"-+.: tze".contains(&byte));
     let could = match dtype {
         DataType::Text | DataType::Float => true,
@@ -123,5 +125,5 @@ fn containing(cell: Expr, wanted: &str) -> Option<Expr> {
     });
     let sql = Sql::Both("contains(lower(#T0), #1)");
     let search = Scalar { name: "view.search", takes_nulls: false, can_raise: false, kernel, sql };
-    could.then(|| Expr::call(Function::Scalar(search), vec![cell, Expr::text(wanted)], DataType::Boolean))
+    Ok(could.then(|| Expr::call(Function::Scalar(search), vec![cell, Expr::text(wanted)], DataType::Boolean)))
 }

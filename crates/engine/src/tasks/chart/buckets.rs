@@ -13,6 +13,8 @@ use crate::tasks::profile::place_of;
 
 const MINUTE: i64 = 60 * MICROS_PER_SECOND;
 const HOUR: i64 = 60 * MINUTE;
+/// A bucket at an end is whole if it holds just as many different values as each of this many next to it.
+const NEIGHBOURS: usize = 3;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Bucket {
@@ -76,7 +78,7 @@ impl Period {
     }
 }
 
-/// Cells of one width. An exact type gets whole steps, so that no cell has room for more values than another.
+/// Cells of one width. They span whole steps between values, so that no cell has room for more values than another.
 struct Cells {
     start: f64,
     width: f64,
@@ -84,12 +86,20 @@ struct Cells {
 }
 
 impl Cells {
-    fn new([start, end]: [f64; 2], dtype: DataType, most: u64) -> Self {
-        if dtype == DataType::Float {
-            // A little wider, or the greatest value would have a cell to itself.
-            return Self { start, width: (end - start) / (most as f64 - 1e-6), is_last_short: false };
-        }
-        let step = 10_f64.powi(-i32::from(dtype.scale().unwrap_or(0)));
+    /// `values` is how many different ones there are. They may come in longer steps than their type's, as in 0, 5, 10.
+    fn new([start, end]: [f64; 2], dtype: DataType, most: u64, values: Option<u64>) -> Self {
+        let gaps = values.filter(|_| end > start).map(|values| (values - 1) as f64);
+        let unit = 10_f64.powi(-i32::from(dtype.scale().unwrap_or(0)));
+        let step = match gaps {
+            Some(gaps) if dtype == DataType::Float || ((end - start) / unit).round() % gaps == 0.0 => {
+                (end - start) / gaps
+            }
+            None if dtype == DataType::Float => {
+                // A little wider, or the greatest value would have a cell to itself.
+                return Self { start, width: (end - start) / (most as f64 - 1e-6), is_last_short: false };
+            }
+            _ => unit,
+        };
         let steps = ((end - start) / step).round() + 1.0;
         let each = (steps / most as f64).ceil();
         // Edges lie between values, where rounding cannot move a value across one.
@@ -119,7 +129,7 @@ impl Work<'_> {
         let extents = self.extents(rows, &Vec::from_iter(0..axes))?.0;
         let numbers = Vec::from_iter(extents.iter().enumerate().map(|(axis, extent)| {
             let value = self.compiled.plan.column(rows, axis);
-            (axis.to_string(), Cells::new(extent.places, value.dtype, most).number_of(value))
+            (axis.to_string(), Cells::new(extent.places, value.dtype, most, None).number_of(value))
         }));
         Ok(self.compiled.plan.extend(rows, numbers))
     }
@@ -128,13 +138,14 @@ impl Work<'_> {
 /// How `x` was cut.
 pub struct Buckets {
     period: Option<Period>,
-    /// Of the first and the last.
+    /// Whether the rows start inside the first, and end inside the last.
     are_partial: [bool; 2],
 }
 
 impl Buckets {
-    /// Gives a row for each bucket: where it starts, the two measures, and the least and the greatest `x` in it.
-    pub fn sum_up(work: &mut Work, rows: OpId, most: u64, measures: Vec<Json>) -> Result<(OpId, Self)> {
+    /// Gives a row for each bucket: where it starts, the two measures, and the least, the greatest and the number of
+    /// different `x` in it. There are `values` of those in all.
+    pub fn sum_up(work: &mut Work, rows: OpId, values: u64, most: u64, measures: Vec<Json>) -> Result<(OpId, Self)> {
         let (x, places) = (work.compiled.plan.column(rows, 0), work.extents(rows, &[0])?.0[0].places);
         let (key, buckets) = if is_moment(x.dtype) {
             let unit = if x.dtype == DataType::Date { MICROS_PER_DAY } else { 1 };
@@ -147,12 +158,12 @@ impl Buckets {
                 Self { period: Some(period), are_partial },
             )
         } else {
-            let cells = Cells::new(places, x.dtype, most);
+            let cells = Cells::new(places, x.dtype, most, Some(values));
             (cells.number_of(x), Self { period: None, are_partial: [false, cells.is_last_short] })
         };
         let keyed = work.compiled.plan.extend(rows, [("bucket".to_owned(), key)]);
-        let ends = ["min", "max"].map(|end| json!({"name": end, "function": end, "column": "x"}));
-        let measures = [measures, ends.into()].concat();
+        let of_x = ["min", "max", "count_distinct"].map(|name| json!({"name": name, "function": name, "column": "x"}));
+        let measures = [measures, of_x.into()].concat();
         let summed = work.through(keyed, "summarize", json!({"group_by": ["bucket"], "measures": measures}))?;
         let mut columns = work.compiled.plan.columns(summed);
         columns[0] = ("x".into(), columns[if buckets.period.is_some() { 0 } else { 3 }].1.clone());
@@ -165,10 +176,14 @@ impl Buckets {
 
     /// One for each of the rows that [`Self::sum_up`] gave, once they are in order.
     pub fn named(&self, points: &[Vec<Option<String>>]) -> Vec<Bucket> {
-        let ends = [Some(0), points.iter().rposition(|point| point[0].is_some())];
+        let counts = Vec::from_iter(points.iter().filter(|point| point[0].is_some()).map(|point| &point[5]));
+        // Monthly figures stop short of a quarter's end, and weekdays of a week's, with nothing missing.
+        let is_like_next =
+            |end: Option<&[&Option<String>; NEIGHBOURS + 1]>| end.is_some_and(|end| end.iter().all(|n| *n == end[0]));
+        let is_first_partial = self.are_partial[0] && !is_like_next(counts.first_chunk());
+        let is_last_partial = self.are_partial[1] && !is_like_next(counts.last_chunk());
         let bucket = |(place, point): (usize, &Vec<Option<String>>)| {
-            let is_partial =
-                ends.iter().zip(self.are_partial).any(|(end, is_partial)| is_partial && *end == Some(place));
+            let is_partial = (is_first_partial && place == 0) || (is_last_partial && place + 1 == counts.len());
             let [start, least, greatest] = [0, 3, 4].map(|column| point[column].as_deref().unwrap_or("null"));
             let held = if least == greatest { least.to_owned() } else { format!("{least} to {greatest}") };
             let name = match self.period.filter(|_| point[0].is_some()) {

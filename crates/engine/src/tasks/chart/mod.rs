@@ -104,9 +104,14 @@ pub fn chart(work: &mut Work, port: &PortName, view: &View, spec: &ChartSpec) ->
         points = work.through(rows, "summarize", json!({"group_by": ["x"], "measures": measures(function)}))?;
         if !is_in_order || (spec.kind == ChartKind::Bar && !is_on_a_scale) {
             most = room;
-        } else if work.session.count(&work.compiled.plan, points)? > room {
-            let (summed, ranges) = Buckets::sum_up(work, rows, room, measures(function))?;
-            (points, buckets) = (summed, Some(ranges));
+        } else {
+            let is_placed = work.compiled.plan.column(points, 0).null_test().negated();
+            let placed = work.compiled.plan.filter(points, is_placed);
+            let values = work.session.count(&work.compiled.plan, placed)?;
+            if values > room {
+                let (summed, ranges) = Buckets::sum_up(work, rows, values, room, measures(function))?;
+                (points, buckets) = (summed, Some(ranges));
+            }
         }
         let by = if is_in_order { json!({"column": "x"}) } else { json!({"column": "y", "descending": true}) };
         points = work.through(points, "sort", json!({"by": [by]}))?;

@@ -38,7 +38,7 @@ impl Context<'_> {
 
     /// A column converted by a rule.
     pub(crate) fn retyped(
-        &self,
+        &mut self,
         op: OpId,
         index: usize,
         rule: &TypeRule,
@@ -49,8 +49,31 @@ impl Context<'_> {
         let conversion = self
             .conversion(op, index, rule, file)
             .map_err(|fault| if fault.node.is_none() { fault.setting(setting).column(&column) } else { fault })?;
+        self.warn_of_idle_option(op, index, rule, setting);
         let misfit = if rule.on_error == Some(OnError::Null) { Misfit::Blank } else { Misfit::Fail };
         Ok(self.plan.column(op, index).cast(conversion, misfit, Reason::Override { column, setting }))
+    }
+
+    fn warn_of_idle_option(&mut self, op: OpId, index: usize, rule: &TypeRule, setting: &str) {
+        let Field { name, dtype } = &self.fields(op)[index];
+        // A source reads the cells itself, and then applies its overrides a second time.
+        if self.inputs.is_empty() || !rule.has_idle_option(dtype.name()) {
+            return;
+        }
+        let column = quoted(name);
+        let message = if dtype.is_number() {
+            phrase!("Column {} holds numbers by now, so the [decimal_mark|decimal mark] has no effect here.", column)
+        } else {
+            phrase!("Column {} holds dates or times by now, so the format has no effect here.", column)
+        };
+        let notice = Notice::warning("type.already_read", message)
+            .setting(setting)
+            .column(name)
+            .hint("Set the type where the column is still text, such as at its Source.");
+        // Each of a node's ports comes here.
+        if !self.planned.notices.contains(&notice) {
+            self.notify(notice);
+        }
     }
 
     /// What a rule leaves open is settled by the file that the column came from, or by its values.

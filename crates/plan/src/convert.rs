@@ -57,6 +57,14 @@ impl<'de> Deserialize<'de> for TypeOverride {
     }
 }
 
+impl TypeRule {
+    /// Whether it says how cells are written, when values of this type have already been read from them.
+    pub fn has_idle_option(&self, from: TypeName) -> bool {
+        (self.format.is_some() && from.is_date_or_time())
+            || (self.decimal_mark.is_some() && from.with_scale(0).is_number())
+    }
+}
+
 impl TypeOverride {
     pub fn rule(&self) -> TypeRule {
         match self {

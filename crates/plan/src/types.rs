@@ -26,6 +26,10 @@ pub enum TypeName {
 }
 
 impl TypeName {
+    pub fn is_date_or_time(self) -> bool {
+        matches!(self, Self::Date | Self::Time | Self::Datetime | Self::Timestamp)
+    }
+
     /// What one value of this type is called in a sentence.
     pub fn noun(self) -> &'static str {
         match self {

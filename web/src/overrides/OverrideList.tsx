@@ -26,6 +26,10 @@ export function OverrideList({ node, notices }: { node: WorkflowNode; notices: N
             (workflow) => setOverrides(workflow, homes, next),
             typing ? `${node.id}:${column}` : undefined,
           );
+        // The offer to move it says the same as that warning, and more.
+        const shown = notices.filter(
+          (notice) => notice.column === column && !(needs && notice.code === "type.already_read"),
+        );
         return (
           <fieldset key={column} className="override" aria-label={`Forced on ${column}`}>
             <div className="override-heading">
@@ -50,7 +54,7 @@ export function OverrideList({ node, notices }: { node: WorkflowNode; notices: N
                 <SourceChoice origin={needs} onChoose={() => setAtSource(needs, override)} />
               </>
             )}
-            <NoticeList notices={notices.filter((notice) => notice.column === column)} />
+            <NoticeList notices={shown} />
           </fieldset>
         );
       })}

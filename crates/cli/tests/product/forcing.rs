@@ -47,6 +47,16 @@ fn text_goes_to_every_source_of_an_unchanged_column() {
 }
 
 #[test]
+fn text_goes_to_the_source_from_an_output_or_a_query() {
+    let mut desk = desk();
+    desk.node("query", "sql", &["first"], json!({"query": "SELECT id, section FROM input"}));
+    assert_eq!(tried(&desk, "query", "section", "text")["at_source"]["sources"][0]["node"], "a");
+    desk.node("save", "output", &["query"], json!({"path": "out.csv"}));
+    let found = &tried(&desk, "save", "section", "text")["at_source"];
+    assert_eq!([&found["sources"][0]["node"], &found["shared_with"]], [&json!("a"), &json!([])]);
+}
+
+#[test]
 fn nodes_that_a_type_at_the_source_would_change_are_named() {
     let mut desk = desk();
     desk.node("ordered", "sort", &["first"], json!({"by": [{"column": "section"}]}));

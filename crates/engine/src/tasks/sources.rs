@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rowloom_plan::{Expr, ExprKind, OpId, OpKind, Plan, Reason, TypeName};
+use rowloom_plan::{Expr, ExprKind, Function, OpId, OpKind, Plan, Reason, TypeName};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -117,11 +117,12 @@ fn carries(plan: &Plan, op: OpId, path: &BTreeSet<Slot>) -> bool {
     false
 }
 
-/// The column that an expression gives unchanged, or only in the type that it has in common with others.
+/// The column that an expression gives unchanged, but for a type in common with others or an Output's guard.
 fn copied_column(expr: &Expr) -> Option<usize> {
     match &expr.kind {
         ExprKind::Column(column) => Some(*column),
         ExprKind::Cast(cast) if cast.reason == Reason::CommonType => copied_column(&cast.value),
+        ExprKind::Call(Function::GuardFormula, text) => copied_column(&text[0]),
         _ => None,
     }
 }
@@ -129,6 +130,9 @@ fn copied_column(expr: &Expr) -> Option<usize> {
 /// The slots whose values this one holds, or `None` if they are made here.
 fn copied_from(plan: &Plan, (id, column): Slot) -> Option<Vec<Slot>> {
     let op = &plan[id];
+    if matches!(&op.kind, OpKind::Values { rows } if rows.is_empty()) {
+        return Some(Vec::new());
+    }
     let first = *op.inputs.first()?;
     let of_first = |width: usize| (column < width).then(|| vec![(first, column)]);
     let width = plan[first].fields.len();

@@ -22,16 +22,11 @@ pub async fn sources_of(
     }
 }
 
-fn is_date_or_time(type_name: TypeName) -> bool {
-    matches!(type_name, TypeName::Date | TypeName::Time | TypeName::Datetime | TypeName::Timestamp)
-}
-
 /// Whether a rule is about how cells are written, which a source that gives this type has already done away with.
 fn comes_too_late(rule: &TypeRule, read_as: TypeName) -> bool {
     match rule.type_name {
         TypeName::Text => read_as != TypeName::Text && read_as != TypeName::Empty,
-        _ if is_date_or_time(read_as) => rule.format.is_some(),
-        _ => rule.decimal_mark.is_some() && read_as.with_scale(0).is_number(),
+        _ => rule.has_idle_option(read_as),
     }
 }
 
@@ -68,7 +63,7 @@ pub async fn better_at_source(
         workflow.nodes.iter().any(|node| node.id == source.node && node.types.contains_key(&source.column))
     };
     // Forcing a date on what was found to be one is the step before giving it a format.
-    let awaits_format = is_date_or_time(rule.type_name)
+    let awaits_format = rule.type_name.is_date_or_time()
         && found.shared_with.is_empty()
         && found.sources.iter().all(|source| source.type_name == rule.type_name && !is_forced(source));
     if !awaits_format && !needs_source(app, workflow, &found, &rule).await? {

@@ -15,10 +15,10 @@ export function formatTotal(total: string): string {
 /** About as many characters as fit between two cards. */
 const ROOM_ON_A_WIRE = 14;
 
-/** Only places are cut, and never the first two: a total is there to show a small change. */
+/** Only places are cut, and never the first two, or the first two digits that count: a total is there to show a small change. */
 export function formatShortTotal(total: string): string {
   const full = formatTotal(total);
-  const end = Math.max(ROOM_ON_A_WIRE, full.indexOf(".") + 3);
+  const end = Math.max(ROOM_ON_A_WIRE, full.indexOf(".") + 3, full.search(/[1-9]/) + 2);
   return /\.\d+$/.test(full) && full.length > end ? `${full.slice(0, end)}…` : full;
 }
 

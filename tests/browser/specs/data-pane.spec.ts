@@ -33,6 +33,17 @@ test("a new node does not inherit the search of a deleted one", async ({ page, e
   await expect(editor.column(2)).toHaveCount(4);
 });
 
+test("nor the port that a deleted one was left on", async ({ editor, server }) => {
+  await openStep({ editor, server }, "sample");
+  await editor.add("Unique");
+  await editor.rows.getByRole("tab", { name: /^Duplicates/ }).click();
+  await editor.button("Delete node").click();
+  await editor.select("step");
+  await editor.add("Unique");
+  await editor.add("Sort");
+  await editor.expectWires(["sales.out>step.in", "step.sampled>unique.in", "unique.unique>sort.in"]);
+});
+
 test("port tabs are whole in a narrow window", async ({ page, editor, server }) => {
   await page.setViewportSize({ width: 1100, height: 720 });
   server.write("a.csv", csv("id", "1", "2"));

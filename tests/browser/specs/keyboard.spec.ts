@@ -1,4 +1,5 @@
 import { csv, expect, source, test } from "../support/fixtures";
+import { openStep } from "../support/sales";
 
 const at = (x: number, y: number) => ({ position: { x, y } });
 
@@ -207,4 +208,17 @@ test("a dialog's own field keeps the browser's Undo, which stops at that field",
   for (let presses = 0; presses < 6; presses++) await page.keyboard.press("ControlOrMeta+z");
   await expect(condition).toHaveValue("");
   await expect(editor.settings.getByLabel("Label")).toHaveValue("Kept");
+});
+
+test("the large editor saves what was typed before it was opened", async ({ page, editor, server }) => {
+  await openStep({ editor, server }, "formula", { columns: [{ name: "twice", expression: "amount" }] });
+  await editor.settings.locator(".cm-content").click();
+  await page.keyboard.press("End");
+  await page.keyboard.type(" * 2", { delay: 120 });
+  await editor.button("Expand the editor").click();
+  await expect(page.getByRole("dialog").locator(".cm-content")).toBeFocused();
+  await page.keyboard.press("ControlOrMeta+s");
+  await expect
+    .poll(() => server.readWorkflow("sales").nodes[1].config.columns[0].expression)
+    .toBe("amount * 2");
 });

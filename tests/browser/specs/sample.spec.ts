@@ -14,3 +14,10 @@ test("a saved Sample that takes the smallest still does, and says so", async ({ 
   await expect(editor.column(4)).toHaveText(["10", "5"]);
   await expect(editor.node("step")).toContainText("smallest 2 by amount");
 });
+
+test("a number copied from a spreadsheet can be pasted", async ({ editor, server }) => {
+  await openStep({ editor, server }, "sample");
+  await editor.settings.getByRole("spinbutton", { name: "Rows" }).click();
+  await editor.paste("1,000\n");
+  await expect(editor.node("step")).toContainText(/first 1,?000/);
+});

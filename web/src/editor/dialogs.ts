@@ -10,7 +10,7 @@ export function openDialog(): Element | null {
 
 /** The dialog that was open when each version of the workflow was made. */
 const madeIn = new WeakMap<Workflow, Element | null>();
-/** The dialogs, such as the large formula editor, in which the workflow has been edited. */
+/** The dialogs and popovers in which the workflow has been edited. */
 const editors = new WeakSet<Element>();
 
 useWorkflow.subscribe(({ workflow }) => {
@@ -20,7 +20,8 @@ useWorkflow.subscribe(({ workflow }) => {
   if (dialog) editors.add(dialog);
 });
 
-export const editsWorkflow = (dialog: Element) => editors.has(dialog);
+export const editsWorkflow = (dialog: Element) =>
+  dialog.matches("[data-edits-workflow]") || editors.has(dialog);
 
 /** Whether the edit that Undo would take back was made in this dialog. */
 export const canUndoIn = (dialog: Element) => madeIn.get(currentWorkflow()) === dialog;

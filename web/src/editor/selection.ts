@@ -13,6 +13,13 @@ interface Selection {
 
 export const useSelection = create<Selection>(() => ({ nodes: [], wires: [], viewedPorts: new Map() }));
 
+// A new node may be given the id of one that was deleted.
+useWorkflow.subscribe(({ workflow }) => {
+  const { viewedPorts } = useSelection.getState();
+  const kept = [...viewedPorts].filter(([node]) => workflow.nodes.some(({ id }) => id === node));
+  if (kept.length < viewedPorts.size) useSelection.setState({ viewedPorts: new Map(kept) });
+});
+
 export function selectNodes(nodes: string[]) {
   useSelection.setState({ nodes, wires: [] });
 }

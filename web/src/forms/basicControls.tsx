@@ -78,9 +78,9 @@ export function NumberControl({ id, setting, value, detected, onChange }: ValueP
       min={minimum}
       max={maximum}
       placeholder={detected ? `Detected: ${detected}` : asText(usual)}
-      // Firefox takes any text, and goes on showing it while it calls the field empty.
+      // Firefox takes any text, and goes on showing it while it calls the field empty. A paste is left to the browser.
       onBeforeInput={(event) =>
-        setting.schema.type !== "number" && /[^\d.-]/.test(event.data) && event.preventDefault()
+        setting.schema.type !== "number" && /^[^\d.-]$/.test(event.data) && event.preventDefault()
       }
       onBlurCapture={({ target }) => {
         if (target.validity.badInput) target.value = "";

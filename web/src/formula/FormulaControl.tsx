@@ -100,6 +100,7 @@ export function FormulaControl(props: ControlProps) {
       {problems}
       {open === "dialog" && (
         <WorkDialog
+          editsWorkflow
           title={`${titleOf(node)}: ${label}`}
           onClose={() => setOpen(undefined)}
           onEscape={() => large.current?.closeCompletion() ?? false}

@@ -38,7 +38,7 @@ export function DataPane() {
     </button>
   );
   return (
-    // React Flow ignores Delete and Backspace inside `nokey`.
+    // The canvas's keys, such as Delete, do nothing inside `nokey`.
     <section
       className="data-pane nokey"
       aria-label="Rows"

@@ -8,7 +8,7 @@ export function Inspector() {
   const nodes = useSelectedNodes();
   const [first] = nodes;
   return (
-    // React Flow ignores Delete and Backspace inside `nokey`.
+    // The canvas's keys, such as Delete, do nothing inside `nokey`.
     <aside className="inspector nokey" aria-label="Settings">
       {!first && <WorkflowPanel />}
       {first &&

@@ -39,7 +39,7 @@ export function TableForm({ node, settings, notices }: FormProps) {
         <Suspense>
           <SheetEditor sheet={sheet} onChange={commit} onExpand={() => setExpanded(true)} />
           {expanded && (
-            <WorkDialog title={titleOf(node)} tall onClose={() => setExpanded(false)}>
+            <WorkDialog title={titleOf(node)} tall editsWorkflow onClose={() => setExpanded(false)}>
               <SheetEditor sheet={sheet} onChange={commit} />
             </WorkDialog>
           )}

@@ -8,12 +8,23 @@ interface Props {
   onEscape?: () => boolean;
   focusAfter?: () => void;
   tall?: boolean;
+  /** It holds a node's settings, so the keys that save and run work in it. */
+  editsWorkflow?: true;
   className?: string;
   children: ReactNode;
 }
 
 /** More room for a setting. Edits apply as they are made, and the rows stay in sight below. */
-export function WorkDialog({ title, onClose, onEscape, focusAfter, tall, className = "", children }: Props) {
+export function WorkDialog({
+  title,
+  onClose,
+  onEscape,
+  focusAfter,
+  tall,
+  editsWorkflow,
+  className = "",
+  children,
+}: Props) {
   // Radix gives the focus back only to a trigger of its own, which these dialogs do not have.
   const [opener] = useState(document.activeElement);
   const focusOpener = () => opener instanceof HTMLElement && opener.focus({ preventScroll: true });
@@ -24,6 +35,7 @@ export function WorkDialog({ title, onClose, onEscape, focusAfter, tall, classNa
         <Dialog.Content
           className={`work-dialog nokey ${className}`}
           data-tall={tall}
+          data-edits-workflow={editsWorkflow}
           aria-describedby={undefined}
           onEscapeKeyDown={(event) => onEscape?.() && event.preventDefault()}
           onCloseAutoFocus={focusAfter ?? focusOpener}

@@ -244,6 +244,18 @@ test("Title Case reaches every mention, made-up names included", async ({ editor
   await expectRun(editor, server, "Name,sum_Amount", "Saw,16", "Hammer,4");
 });
 
+test("a made-up name is followed through a clash", async ({ editor, server }) => {
+  const measures = ["sum", "max"].map((name) => ({ function: name, column: "amount" }));
+  await openChain(editor, server, [
+    node("sum", "summarize", { measures }),
+    node("big", "filter", { condition: "sum_amount > 1" }),
+  ]);
+  await editor.select("sum");
+  for (const name of ["max", "min"])
+    await editor.entry("Measure 1").getByLabel("Function").selectOption(name);
+  await expectRun(editor, server, "min_amount,max_amount", "4,9");
+});
+
 test("a Table's header is followed, in control totals too", async ({ page, editor, server }) => {
   const table = node("typed", "table", { columns: ["amount"], rows: [["4"], ["7"]] });
   server.writeWorkflow("job", {

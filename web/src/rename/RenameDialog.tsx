@@ -4,6 +4,7 @@ import { useRef } from "react";
 import { useColumnSteps } from "../columns/useColumnSteps";
 import { useAnalysis } from "../editor/analysis";
 import { useWorkflow } from "../graph/store";
+import { useScreenWords } from "../notices/useScreenWords";
 import { useRenameQuestion } from "./follow";
 
 const MOST_SHOWN = 5;
@@ -16,9 +17,10 @@ export function RenameDialog() {
   const { withInputsRenamed } = useColumnSteps();
   const content = useRef<HTMLDivElement>(null);
   const focusedBefore = useRef<Element>(null);
+  const effects = useScreenWords(question?.effects ?? []);
   if (!question) return null;
 
-  const { effects, namesakes, answer } = question;
+  const { namesakes, answer } = question;
   const title = (id?: string) => nodes?.flatMap((node) => (node.id === id ? titleOf(node) : []))[0];
   const [first] = namesakes;
   const names = [...new Set(namesakes.map(({ from }) => from))];

@@ -24,27 +24,36 @@ async function ask(followed: Followed): Promise<Answer> {
   return answer;
 }
 
+/** An edit that leaves its node with an error cannot be followed. The edit that mends it is followed from before both. */
+let unfinished: { before: Workflow; after: Workflow } | undefined;
+
 /** Says whether the edit stands. */
 async function follow(step: number, asks: boolean): Promise<boolean> {
   const around = aroundStep(step);
   if (!around) return true;
-  const { before } = around;
+  const before = unfinished && sameJson(unfinished.after, around.before) ? unfinished.before : around.before;
   let [after, shown] = [around.after, around.after];
   function show(workflow: Workflow) {
     const base = shown;
     amendStep(step, (state) => merged(base, workflow, state));
     shown = merged(base, workflow, base);
   }
-  function takeBack() {
-    amendStep(step, (state) => (sameJson(state, shown) ? before : merged(shown, before, state)));
+  const takeBack = () => {
+    amendStep(step, (state) =>
+      sameJson(state, shown) ? around.before : merged(shown, around.before, state),
+    );
     return false;
-  }
+  };
 
   try {
     for (let answer: Answer | undefined; ; ) {
       const followed = bodyOf(await api.POST("/api/follow-rename", { body: { before, after } }));
-      const refusal = asks && followed.effects.find(({ level }) => level === "error");
-      if (refusal) throw new Error(refusal.message);
+      const error = followed.effects.find(({ level }) => level === "error");
+      if (error && asks) throw new Error(error.message);
+      if (error) {
+        unfinished = { before, after };
+        return true;
+      }
       show(followed.workflow);
       const hasNamesakes = followed.namesakes.length > 0;
       if (!asks || (!hasNamesakes && followed.effects.length === 0)) break;

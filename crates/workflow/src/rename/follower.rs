@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rowloom_nodes::{Data, NodeType, node_type};
-use rowloom_plan::{Notice, Result};
+use rowloom_plan::{Notice, Phrase, Result, phrase};
 use serde_json::Value as Json;
 
 use super::effects::{self, PortChange};
@@ -188,8 +188,8 @@ impl<'a> Follower<'a> {
         let (ports, arriving) = (&self.new.graph.nodes[*node].ports, Names::agreed(inputs));
         let is_wired = |port: usize| self.wired.contains(&(*node, port));
         let mut is_parted = error.as_ref().is_some_and(|error| error.code != "column.clash");
-        let mut found = Vec::from_iter(error.map(|error| format!("It would fail: {}", error.message)));
-        found.extend(last.through_parameters.iter().map(|name| effects::named_by_parameter(name)));
+        let mut found =
+            IndexSet::<String>::from_iter(last.through_parameters.iter().map(|name| effects::named_by_parameter(name)));
         for port in 0..ports.outputs.len() {
             let Some(change) = self.change_at(step, port) else { continue };
             is_parted |= change.has_other_values();
@@ -208,10 +208,9 @@ impl<'a> Follower<'a> {
             let is_doubtful = is_reached && inputs.len() > 1 && (0..ports.outputs.len()).any(is_wired);
             found.extend(is_doubtful.then(|| effects::UNCHECKED.into()));
         }
-        let once = indexmap::IndexSet::<String>::from_iter(found);
-        self.followed
-            .effects
-            .extend(once.into_iter().map(|message| *Notice::warning("rename.effect", message).at(&edited.id)));
+        let failure = error.map(|error| phrase!("It would fail: {}", error.phrase()));
+        let messages = failure.into_iter().chain(found.into_iter().map(Phrase::from));
+        self.followed.effects.extend(messages.map(|message| *Notice::warning("rename.effect", message).at(&edited.id)));
         if is_parted && self.followed.namesakes.is_empty() {
             self.followed.namesakes = namesakes(&edited.id, &ports.inputs, inputs);
         }

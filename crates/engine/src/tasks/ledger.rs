@@ -233,16 +233,19 @@ impl Ledger {
     /// Adds a warning for each join that multiplies a total, and a note for each other one that repeats its left rows.
     /// Where `notices` already warns that keys repeat on both sides, that warning tells of it instead.
     pub fn with_repeats(&self, mut notices: Vec<Notice>, graph: &Graph, known: Known) -> Vec<Notice> {
+        let of_both = Vec::from_iter((0..notices.len()).filter(|place| notices[*place].code == MANY_TO_MANY));
         for entry in &self.entries {
             let Some((notice, moved)) = self.repeats(entry, graph, known) else { continue };
-            let Some(both) = notices.iter_mut().find(|other| other.code == MANY_TO_MANY && other.node == notice.node)
-            else {
+            let Some(&place) = of_both.iter().find(|place| notices[**place].node == notice.node) else {
                 notices.push(notice);
                 continue;
             };
+            let both = &mut notices[place];
             if !moved.is_empty() {
                 let cause = if entry.account.side == Some(0) { "That adds" } else { "Repeats on the left add" };
                 both.reword(|message| phrase!("{} {} {}.", message, cause, moved.join(", and ")));
+                // A script knows a multiplied total by this code.
+                both.code = notice.code;
             }
             both.fixes.extend(notice.fixes);
         }

@@ -336,12 +336,41 @@ impl Join {
         }
     }
 
+    /// Looks for each row of one side among the keys of the other, with `also` turned on.
+    fn look_up(
+        &self,
+        context: &mut Context,
+        sides: [OpId; 2],
+        side: usize,
+        keys: &[Key],
+        also: &[&str],
+    ) -> Result<Matching> {
+        let (rows, other) = (sides[side], sides[1 - side]);
+        let known =
+            self.key_values(context, other, 1 - side, keys, also)?.into_iter().map(|value| (String::new(), value));
+        let known = context.plan.project(other, known.collect());
+        let [known, _] = context.plan.split_repeats(known, (0..keys.len()).collect(), Keep::First);
+        let values = [
+            self.key_values(context, rows, side, keys, also)?,
+            (0..keys.len()).map(|index| context.plan.column(known, index)).collect(),
+        ];
+        Ok(context.plan.matching([rows, known], values, self.match_nulls))
+    }
+
     /// Counts the orphans that a looser comparison would match.
     fn count_near_misses(&self, context: &mut Context, mut orphans: OpId, keys: &[Key]) -> Result<()> {
         if keys.iter().all(|key| key.dtype != DataType::Text) {
             return Ok(());
         }
         let off = Vec::from_iter(self.loosening().into_iter().filter(|(_, is_on)| !is_on).map(|(name, _)| name));
+        let mut right = context.input(1);
+        // Few rows match only loosely. Finding those first spares each cure a pass over both inputs.
+        if off.len() > 1 {
+            let loosest = self.look_up(context, [orphans, right], 1, keys, &off)?;
+            right = context.plan.filter(loosest.join, context.plan.marker(loosest.join));
+            let loosest = self.look_up(context, [orphans, right], 0, keys, &off)?;
+            orphans = context.plan.filter(loosest.join, context.plan.marker(loosest.join));
+        }
         let cures: [(&[&str], _); 7] = [
             (&["trim"], "Ignore the spaces"),
             (&["ignore_case"], "Ignore the case"),
@@ -352,18 +381,13 @@ impl Join {
             (&["trim", "ignore_case", "ignore_zeros"], "Ignore spaces, case and zeros"),
         ];
         for (also, label) in cures.into_iter().filter(|(also, _)| also.iter().all(|name| off.contains(name))) {
-            let settings = Phrase::join(also.iter().copied().map(Phrase::setting), " and ");
-            let cure = phrase!("{}{}", if also.len() == 2 { "both " } else { "" }, settings);
-            let right = context.input(1);
-            let right_keys =
-                self.key_values(context, right, 1, keys, also)?.into_iter().map(|value| (String::new(), value));
-            let right_keys = context.plan.project(right, right_keys.collect());
-            let [right_keys, _] = context.plan.split_repeats(right_keys, (0..keys.len()).collect(), Keep::First);
-            let values = [
-                self.key_values(context, orphans, 0, keys, also)?,
-                (0..keys.len()).map(|index| context.plan.column(right_keys, index)).collect(),
-            ];
-            let retry = context.plan.matching([orphans, right_keys], values, self.match_nulls);
+            let cure = match Vec::from_iter(also.iter().copied().map(Phrase::setting))[..] {
+                [ref one, ref other] => phrase!("both {} and {}", one.clone(), other.clone()),
+                ref settings => {
+                    phrase!("{}{}", if settings.len() > 2 { "all of " } else { "" }, Phrase::list(settings.to_vec()))
+                }
+            };
+            let retry = self.look_up(context, [orphans, right], 0, keys, also)?;
             let message = phrase!(
                 "{} in [.left_only] would match with {} on, such as {}.",
                 Check::ROWS,

@@ -102,3 +102,26 @@ test("a second compressed file keeps its whole extension", async ({ page, editor
   await expect(editor.node("orders_2")).toBeVisible();
   await expect(editor.column(1)).toHaveText(["2"]);
 });
+
+test("a folder that cannot be copied whole replaces nothing", async ({ page, editor, server }) => {
+  const months = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug"];
+  for (const month of months) {
+    server.write(`data/sales/${month}.csv`, csv("n", "1"));
+    server.write(`../sales/${month}.csv`, csv("n", "2"));
+  }
+  server.write("../sales/more/why?.csv", csv("n", "2"));
+  await editor.open("untitled");
+  await drop(page, join(server.folder, "../sales"));
+  await choice(page, "Replace").click();
+  await expect(page.getByText("cannot be a file's name")).toBeVisible();
+  expect(months.filter((month) => server.read(`data/sales/${month}.csv`) !== csv("n", "1"))).toEqual([]);
+});
+
+test("a folder is not said to replace one that is spelled otherwise", async ({ page, editor, server }) => {
+  server.write("data/sales/jan.csv", csv("n", "1"));
+  server.write("../Sales/jan.csv", csv("n", "2"));
+  await editor.open("untitled");
+  await drop(page, join(server.folder, "../Sales"));
+  await expect(editor.column(1)).toHaveText(["2"]);
+  expect(server.read("data/sales/jan.csv")).toBe(csv("n", "1"));
+});

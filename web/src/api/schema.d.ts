@@ -244,6 +244,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stores a folder in the workspace's `data` folder, once all of it has arrived.
+         * @description Each part of the form is a file, whose `filename` is its path within the folder.
+         */
+        post: operations["upload_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/follow-column": {
         parameters: {
             query?: never;
@@ -1634,6 +1654,10 @@ export interface components {
             size: number;
             modified: string;
         };
+        WorkspaceFolder: {
+            /** @description Relative to the workspace, with forward slashes. */
+            path: string;
+        };
         /** @description An output that a run wrote. */
         Written: {
             node: string;
@@ -2085,8 +2109,6 @@ export interface operations {
             query: {
                 /** @description The file's name, with no folder. */
                 name: string;
-                /** @description A folder below `data` to store it in, such as `sales/2026`. */
-                folder?: string;
                 /** @description Replaces a different file of that name, instead of taking a new name. */
                 replace?: boolean;
                 /** @description Answers 409 if a different file has that name, instead of taking a new name. */
@@ -2144,6 +2166,44 @@ export interface operations {
                 };
             };
             /** @description It is not a file in the workspace. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    upload_folder: {
+        parameters: {
+            query: {
+                /** @description The folder's own name. */
+                name: string;
+                /** @description Puts the files in the folder of that name, over any of the same names, instead of taking a new name. */
+                replace?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": string;
+            };
+        };
+        responses: {
+            /** @description Where it was stored. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceFolder"];
+                };
+            };
+            /** @description It cannot be stored. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;

@@ -29,13 +29,13 @@ export function askAboutFiles(names: string[]) {
 }
 
 /** `others` are the files that are there and that the new folder lacks. */
-export function askAboutFolder(name: string, freeName: string, others: string[]) {
+export function askAboutFolder(name: string, others: string[]) {
   const staying = others.length > 0 ? ` These stay, and are read too: ${listed(others)}.` : "";
   return askAbout({
     title: `The folder ${name} is already in the workspace`,
     description: "A Source reads every data file in its folder.",
     choices: [
-      { cure: "keep both", title: "Keep both", text: `The new folder becomes ${freeName}.` },
+      { cure: "keep both", title: "Keep both", text: "The new folder takes a number." },
       {
         cure: "replace",
         title: "Replace its files",

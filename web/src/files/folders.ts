@@ -1,7 +1,7 @@
-/** A file of a folder, with the folders that lead to it from there. */
+/** A file of a folder, with its path from there. */
 export interface Member {
   file: File;
-  within: string[];
+  path: string;
 }
 
 /** A browser lists a dropped folder among the files, but as one that cannot be read. This stands in for it. */
@@ -14,7 +14,7 @@ export class Folder extends File {
   }
 
   members(): Promise<Member[]> {
-    return membersOf(this.#entry, []);
+    return membersOf(this.#entry, "");
   }
 }
 
@@ -42,14 +42,14 @@ async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEn
 }
 
 /** Hidden files are left behind, as the server takes none. */
-async function membersOf(folder: FileSystemDirectoryEntry, within: string[]): Promise<Member[]> {
+async function membersOf(folder: FileSystemDirectoryEntry, within: string): Promise<Member[]> {
   const visible = (await entriesOf(folder)).filter(({ name }) => !name.startsWith("."));
   const found = visible.map(async (entry) => {
-    if (isFolder(entry)) return membersOf(entry, [...within, entry.name]);
+    if (isFolder(entry)) return membersOf(entry, `${within}${entry.name}/`);
     const file = await new Promise<File>((resolve, reject) =>
       (entry as FileSystemFileEntry).file(resolve, reject),
     );
-    return [{ file, within }];
+    return [{ file, path: within + entry.name }];
   });
   return (await Promise.all(found)).flat();
 }

@@ -1,11 +1,11 @@
 import { toast } from "sonner";
-import { ApiError, api, bodyOf, messageOf } from "../api/client";
+import { ApiError, api, bodyOf } from "../api/client";
 import { filesQuery, queryClient, refreshData } from "../api/queries";
-import { freeName } from "../graph/names";
+import { messageOf } from "../notices/messageOf";
 import { formatBytes } from "../ui/format";
 import type { Cure } from "./ClashDialog";
 import { askAboutFiles, askAboutFolder } from "./clashes";
-import { Folder } from "./folders";
+import { Folder, type Member } from "./folders";
 import { tell } from "./uploadNotes";
 
 /** Below this an upload is over before a message about it could be read. */
@@ -18,18 +18,31 @@ export interface Stored {
   wasReplaced: boolean;
 }
 
+/** To fetch, a file that cannot be read looks like a server that is down. */
+const requireReadable = (file: File) => file.slice(0, 1).arrayBuffer();
+
 /** With no cure, it fails if a different file has the name. */
-async function send(file: File, cure?: Cure, folder?: string): Promise<string> {
-  // To fetch, a file that cannot be read looks like a server that is down.
-  await file.slice(0, 1).arrayBuffer();
+async function sendFile(file: File, cure?: Cure): Promise<string> {
+  await requireReadable(file);
   const result = await api.POST("/api/files", {
-    params: { query: { name: file.name, folder, replace: cure === "replace", keep_name: !cure } },
+    params: { query: { name: file.name, replace: cure === "replace", keep_name: !cure } },
     headers: { "Content-Type": "application/octet-stream" },
     // OpenAPI has no type for a File; the serializer below sends its bytes as they are.
     body: file as never,
     bodySerializer: () => file,
   });
   return bodyOf(result).path;
+}
+
+/** The server stores all of it or none. */
+async function sendFolder(name: string, members: Member[], cure: Cure): Promise<string> {
+  const form = new FormData();
+  for (const { file, path } of members) {
+    await requireReadable(file);
+    form.append("file", file, path);
+  }
+  const params = { query: { name, replace: cure === "replace" } };
+  return bodyOf(await api.POST("/api/folders", { params, body: form as never })).path;
 }
 
 function stored({ name }: File, path: string, cure: Cure | undefined): Stored {
@@ -48,59 +61,42 @@ function failed({ name }: File, description: string): undefined {
   tell({ level: "error", title: `Could not add ${name}`, description });
 }
 
+async function whileCopying(name: string, size: number, copying: Promise<string>): Promise<string> {
+  const pending = size > SLOW_UPLOAD_BYTES && toast.loading(`Copying ${name} (${formatBytes(size)})…`);
+  return copying.finally(() => pending && toast.dismiss(pending));
+}
+
 async function storeFile(file: File, cure?: Cure): Promise<Stored | "clash" | undefined> {
-  const pending =
-    file.size > SLOW_UPLOAD_BYTES && toast.loading(`Copying ${file.name} (${formatBytes(file.size)})…`);
   try {
-    return stored(file, await send(file, cure), cure);
+    return stored(file, await whileCopying(file.name, file.size, sendFile(file, cure)), cure);
   } catch (error) {
     return error instanceof ApiError && error.status === 409 ? "clash" : failed(file, reasonOf(error));
-  } finally {
-    if (pending) toast.dismiss(pending);
   }
 }
 
-/** The data files in each folder that was uploaded before, by its name. Some disks ignore letter case, so this does. */
-async function foldersThere(): Promise<Map<string, string[]>> {
-  const folders = new Map<string, string[]>();
-  for (const { path } of await queryClient.fetchQuery(filesQuery)) {
-    const [top, name = "", ...below] = path.split("/");
-    if (top !== UPLOAD_FOLDER || below.length === 0) continue;
-    const files = folders.get(name.toLowerCase()) ?? [];
-    files.push(below.join("/"));
-    folders.set(name.toLowerCase(), files);
-  }
-  return folders;
+/** The data files in a folder that was uploaded before, by their paths within it. */
+async function filesThere(name: string): Promise<string[]> {
+  const start = `${UPLOAD_FOLDER}/${name}/`;
+  const files = await queryClient.fetchQuery(filesQuery);
+  return files.flatMap(({ path }) => (path.startsWith(start) ? path.slice(start.length) : []));
 }
 
-/** A folder that came only in part gets no Source, which would lack rows. */
 async function storeFolder(folder: Folder): Promise<Stored | undefined> {
-  let pending: string | number | undefined;
-  let doing = "";
   try {
     const members = await folder.members();
     if (members.length === 0) return failed(folder, "It has no files.");
-    const [there, folded] = [await foldersThere(), folder.name.toLowerCase()];
-    const free = folder.name + freeName(folded, there.keys()).slice(folded.length);
-    const coming = new Set(members.map(({ file, within }) => [...within, file.name].join("/")));
-    const others = there.get(folded)?.filter((path) => !coming.has(path));
-    const cure = others && (await askAboutFolder(folder.name, free, others));
-    if (others && !cure) return undefined;
-
-    const [name, replace] = cure === "replace" ? [folder.name, cure] : [free, undefined];
-    let path = "";
-    for (const [index, { file, within }] of members.entries()) {
-      doing = `It stopped at ${file.name}, after ${index} of its ${members.length} files. `;
-      pending = toast.loading(`Copying ${folder.name}: file ${index + 1} of ${members.length}…`, {
-        id: pending,
-      });
-      path = await send(file, replace, [name, ...within].join("/"));
-    }
-    return stored(folder, path.split("/", 2).join("/"), cure);
+    const [there, coming] = [await filesThere(folder.name), new Set(members.map(({ path }) => path))];
+    const others = there.filter((path) => !coming.has(path));
+    const cure = there.length > 0 ? await askAboutFolder(folder.name, others) : "keep both";
+    if (!cure) return undefined;
+    const size = members.reduce((sum, { file }) => sum + file.size, 0);
+    return stored(
+      folder,
+      await whileCopying(folder.name, size, sendFolder(folder.name, members, cure)),
+      cure,
+    );
   } catch (error) {
-    return failed(folder, doing + reasonOf(error));
-  } finally {
-    if (pending !== undefined) toast.dismiss(pending);
+    return failed(folder, reasonOf(error));
   }
 }
 

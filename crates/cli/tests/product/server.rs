@@ -272,18 +272,47 @@ fn an_upload_never_replaces_a_different_file_unasked() {
     assert!(download.body == "n\n3\n" && download.header("content-disposition").starts_with("attachment"));
 
     assert_eq!(upload("a.csv&keep_name=true", "n\n4\n").refusal(), (409, "file.exists".into()));
-    assert_eq!(upload("a.csv&folder=x/..", "").refusal(), (400, "request.name".into()));
-    let paths = [
-        ("a.csv&keep_name=true", "n\n3\n"),
-        ("b.1.csv.gz", "1"),
-        ("b.1.csv.gz", "2"),
-        ("c&folder=v1.0/jan", "1"),
-        ("c&folder=v1.0/jan", "2"),
-    ];
+    let paths = [("a.csv&keep_name=true", "n\n3\n"), ("b.1.csv.gz", "1"), ("b.1.csv.gz", "2"), ("c", "1"), ("c", "2")];
     assert_eq!(
         paths.map(|(query, body)| upload(query, body).json()["path"].take()),
-        ["data/a.csv", "data/b.1.csv.gz", "data/b.1_2.csv.gz", "data/v1.0/jan/c", "data/v1.0/jan/c_2"]
+        ["data/a.csv", "data/b.1.csv.gz", "data/b.1_2.csv.gz", "data/c", "data/c_2"]
     );
+}
+
+#[test]
+fn a_folder_is_uploaded_whole_or_not_at_all() {
+    let desk = Desk::new();
+    let server = Served::start(&desk);
+    let send = |query: &str, files: &[&str], text: &str, end: &str| {
+        let part = |name| {
+            format!("--x\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n{text}\r\n")
+        };
+        let form = String::from_iter(files.iter().map(part)) + end;
+        server.ask(
+            "POST",
+            &format!("/api/folders?name={query}"),
+            &[("content-type", "multipart/form-data; boundary=x")],
+            &form,
+        )
+    };
+    let upload = |query, files, text| send(query, files, text, "--x--\r\n");
+    let read = |path: &str| server.get(&format!("/api/files/content?path=data/{path}")).body;
+
+    assert_eq!(upload("s", &["a.csv", "März/b.csv"], "1").json()["path"], "data/s");
+    let before = desk.files();
+    for query in ["new", "s&replace=true"] {
+        for files in [&["a.csv", "../c.csv"], &["a.csv", ".git/c.csv"], &["a.csv", "/c.csv"], &["a.csv", "c?.csv"]] {
+            assert_eq!(upload(query, files, "2").refusal(), (400, "request.name".into()), "{files:?}");
+        }
+        assert_eq!(send(query, &["a.csv", "c.csv"], "2", "").refusal(), (400, "request.invalid".into()));
+    }
+    assert_eq!(upload("s&replace=true", &["a.csv", "März"], "2").refusal().1, "output.occupied");
+    assert_eq!((desk.files(), read("s/a.csv")), (before, "1".into()));
+
+    assert_eq!(upload("s", &["c.csv"], "3").json()["path"], "data/s_2");
+    assert_eq!(upload("s&replace=true", &["a.csv", "x/d.csv"], "4").json()["path"], "data/s");
+    assert_eq!(["s/a.csv", "s/x/d.csv", "s/M%C3%A4rz/b.csv", "s_2/c.csv"].map(read), ["4", "4", "1", "3"]);
+    assert!(desk.files().iter().all(|path| !path.contains("/.")));
 }
 
 #[test]

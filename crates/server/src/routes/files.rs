@@ -5,11 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::Bytes;
 use axum::extract::{Query, Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use chrono::{DateTime, SecondsFormat, Utc};
-use futures_util::StreamExt;
+use futures_util::{Stream, TryStreamExt};
 use rowloom_connectors::files::{Staged, cannot, slashed};
 use rowloom_engine::Failure;
 use rowloom_plan::{Format, Notice, quoted};
@@ -23,7 +24,7 @@ use walkdir::WalkDir;
 use crate::refusal::{Refusal, Reply, Valid};
 use crate::state::App;
 
-const UPLOAD_FOLDER: &str = "data";
+pub const UPLOAD_FOLDER: &str = "data";
 const LARGEST_UPLOAD: u64 = 50_000_000_000;
 /// A workspace may be a whole home folder, so the listing looks at no more entries than this.
 const MOST_ENTRIES: usize = 50_000;
@@ -90,8 +91,6 @@ pub async fn list_files(State(app): State<Arc<App>>) -> Reply<Json<Vec<Workspace
 pub struct Upload {
     /// The file's name, with no folder.
     name: String,
-    /// A folder below `data` to store it in, such as `sales/2026`.
-    folder: Option<String>,
     /// Replaces a different file of that name, instead of taking a new name.
     #[serde(default)]
     replace: bool,
@@ -109,30 +108,50 @@ pub async fn upload_file(
     Valid(Query(upload)): Valid<Query<Upload>>,
     request: Request,
 ) -> Reply<Json<WorkspaceFile>> {
-    let mut wanted = UPLOAD_FOLDER.to_owned();
-    for name in upload.folder.iter().flat_map(|folder| folder.split('/')).chain([&*upload.name]) {
-        // In a Source's path, "${" would start a parameter.
-        wanted = format!("{wanted}/{}", plain_name(name)?.replace("${", "$_{"));
-    }
-    let within_limit = |size: u64| {
-        let notice = || {
-            Notice::error("limit.upload", "An upload may be at most 50 GB.")
-                .hint("Copy the file into the workspace instead.")
-        };
-        if size > LARGEST_UPLOAD { Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, notice())) } else { Ok(size) }
-    };
+    let wanted = format!("{UPLOAD_FOLDER}/{}", stored_name(&upload.name)?);
     within_limit(axum::body::HttpBody::size_hint(request.body()).lower())?;
     let staged = Staged::new(app.scope.resolve(&wanted)?, &wanted, false)?;
-    let mut file = tokio::fs::File::from_std(staged.open().map_err(cannot("write", &wanted))?);
-    let (mut body, mut size) = (request.into_body().into_data_stream(), 0);
-    while let Some(bytes) = body.next().await {
-        let bytes = bytes.map_err(|_| Refusal::request(StatusCode::BAD_REQUEST, "the upload was cut short."))?;
-        size = within_limit(size + bytes.len() as u64)?;
-        file.write_all(&bytes).await.map_err(cannot("write", &wanted))?;
-    }
-    file.flush().await.and(file.sync_data().await).map_err(cannot("write", &wanted))?;
-    drop(file);
+    let file = staged.open().map_err(cannot("write", &wanted))?;
+    receive(request.into_body().into_data_stream(), file, &wanted, &mut 0).await?;
     Ok(Json(app.in_turn(move |app| place(app, staged, &wanted, &upload)).await??))
+}
+
+/// The name that an uploaded file or folder takes.
+pub fn stored_name(name: &str) -> Reply<String> {
+    // In a Source's path, "${" would start a parameter.
+    Ok(plain_name(name)?.replace("${", "$_{"))
+}
+
+fn within_limit(size: u64) -> Reply<u64> {
+    let notice = || {
+        Notice::error("limit.upload", "An upload may be at most 50 GB.")
+            .hint("Copy the file into the workspace instead.")
+    };
+    if size > LARGEST_UPLOAD { Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, notice())) } else { Ok(size) }
+}
+
+pub fn cut_short() -> Refusal {
+    Refusal::request(StatusCode::BAD_REQUEST, "the upload was cut short.")
+}
+
+/// Writes a body to a file, and adds its length to `size`, which is that of the whole upload.
+pub async fn receive<E>(
+    mut body: impl Stream<Item = Result<Bytes, E>> + Unpin,
+    file: File,
+    name: &str,
+    size: &mut u64,
+) -> Reply<()> {
+    let mut file = tokio::fs::File::from_std(file);
+    while let Some(bytes) = body.try_next().await.map_err(|_| cut_short())? {
+        *size = within_limit(*size + bytes.len() as u64)?;
+        file.write_all(&bytes).await.map_err(cannot("write", name))?;
+    }
+    Ok(file.flush().await.and(file.sync_data().await).map_err(cannot("write", name))?)
+}
+
+/// `sales`, `sales_2`, `sales_3` and so on.
+pub fn numbered(stem: &str) -> impl Iterator<Item = String> {
+    (1..).map(move |number| if number == 1 { stem.to_owned() } else { format!("{stem}_{number}") })
 }
 
 /// Gives the upload the first name that is free, or that already holds the same bytes.
@@ -141,9 +160,7 @@ fn place(app: &App, mut staged: Staged, wanted: &str, upload: &Upload) -> Reply<
     let hash =
         |path: &Path| File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())).ok();
     let size = |path: &Path| path.metadata().map(|about| about.len()).ok();
-    for number in 1.. {
-        let suffix = if number == 1 { String::new() } else { format!("_{number}") };
-        let path = format!("{stem}{suffix}{extension}");
+    for path in numbered(stem).map(|stem| stem + extension) {
         let target = app.scope.resolve(&path)?;
         if upload.replace || !target.exists() {
             staged.retarget(target.clone());
@@ -163,7 +180,7 @@ fn place(app: &App, mut staged: Staged, wanted: &str, upload: &Upload) -> Reply<
 
 /// The extension is all that tells the format, as in `.csv.gz`.
 fn split_extension(path: &str) -> (&str, &str) {
-    let stem_of = |path: &str| path.rfind(['.', '/']).filter(|at| path[*at..].starts_with('.')).unwrap_or(path.len());
+    let stem_of = |path: &str| path.rfind('.').unwrap_or(path.len());
     let is_double = Format::is_gzip(path) && Format::by_extension(Path::new(path)).is_some();
     path.split_at(if is_double { stem_of(&path[..stem_of(path)]) } else { stem_of(path) })
 }

@@ -4,6 +4,7 @@ mod assist;
 mod connections;
 mod explore;
 mod files;
+mod folders;
 mod history;
 mod inspect;
 mod library;
@@ -72,6 +73,7 @@ fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(schedules::set_schedule, schedules::end_schedule))
         .routes(routes!(files::list_files, files::upload_file))
         .routes(routes!(files::download_file))
+        .routes(routes!(folders::upload_folder))
         .routes(routes!(connections::list_connection_kinds))
         .routes(routes!(connections::list_connections))
         .routes(routes!(connections::save_connection, connections::delete_connection))

@@ -38,11 +38,10 @@ export function bodyOf<Body>(result: { data?: Body; error?: unknown; response: R
   return result.data as Body;
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof ApiError ? error.message : "The Rowloom server is not answering.";
-}
-
 export function noticesOf(error: unknown): Notice[] {
   if (error instanceof ApiError && error.notices.length > 0) return error.notices;
-  return [{ level: "error", code: "request.failed", message: messageOf(error) }];
+  // What the browser throws for a failed request is of a narrower kind, such as TypeError.
+  const isOurs = error instanceof Error && error.name === "Error";
+  const message = isOurs ? error.message : "The Rowloom server is not answering.";
+  return [{ level: "error", code: "request.failed", message }];
 }

@@ -1,7 +1,7 @@
 import { useReactFlow } from "@xyflow/react";
 import { useEffect, useEffectEvent } from "react";
 import { toast } from "sonner";
-import { api, bodyOf, messageOf } from "../api/client";
+import { api, bodyOf } from "../api/client";
 import { outlineQuery, queryClient } from "../api/queries";
 import type { Point, Workflow } from "../api/types";
 import { portsFrom, useAnalysis } from "../editor/analysis";
@@ -11,6 +11,7 @@ import { selectedItems, selectNodes } from "../editor/selection";
 import { isElsewhere } from "../editor/useShortcuts";
 import { addFragment, fragmentOf, workflowIn } from "../graph/fragment";
 import { edit } from "../graph/store";
+import { messageOf } from "../notices/messageOf";
 import { currentScene } from "./scene";
 import { useReveal } from "./useReveal";
 

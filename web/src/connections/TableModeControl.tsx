@@ -1,5 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import { messageOf } from "../api/client";
 import { outlineQuery } from "../api/queries";
 import type { Notice } from "../api/types";
 import { useRecipe } from "../editor/recipe";
@@ -7,6 +6,7 @@ import { EnumControl } from "../forms/basicControls";
 import type { ControlProps } from "../forms/controlProps";
 import { asText } from "../forms/schema";
 import { own } from "../graph/records";
+import { messageOf } from "../notices/messageOf";
 import { NoticeList } from "../notices/NoticeList";
 import { plural } from "../ui/format";
 import { tableQuery } from "./queries";

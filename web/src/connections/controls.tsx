@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
 import { useState } from "react";
-import { messageOf } from "../api/client";
 import { useAnalysis } from "../editor/analysis";
 import type { ControlProps } from "../forms/controlProps";
 import { asText } from "../forms/schema";
 import { TextInput } from "../forms/textControls";
+import { messageOf } from "../notices/messageOf";
 import { IconButton } from "../ui/IconButton";
 import { Picker } from "../ui/Picker";
 import { ConnectionSelect } from "./ConnectionSelect";

@@ -1,6 +1,6 @@
 import { toast } from "sonner";
 import { create } from "zustand";
-import { ApiError, messageOf } from "../api/client";
+import { ApiError } from "../api/client";
 import { catalogueQuery, outlineQuery, queryClient, workflowsQuery } from "../api/queries";
 import type { Point, Workflow } from "../api/types";
 import { readWorkflow, type StoredWorkflow, writeWorkflow } from "../api/workflows";
@@ -10,6 +10,7 @@ import { layOut } from "../graph/layout";
 import { freeName } from "../graph/names";
 import { sameJson } from "../graph/records";
 import { currentWorkflow, edit, startWith, useWorkflow } from "../graph/store";
+import { messageOf } from "../notices/messageOf";
 import { portsFrom } from "./analysis";
 import { pendingEdits } from "./pending";
 import { recipeOf } from "./recipe";

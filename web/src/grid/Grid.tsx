@@ -12,8 +12,8 @@ import {
   useRef,
   useState,
 } from "react";
-import { messageOf } from "../api/client";
 import { useProfiles } from "../explore/useProfiles";
+import { messageOf } from "../notices/messageOf";
 import { TYPES } from "../overrides/types";
 import { formatCount } from "../ui/format";
 import { Menu } from "../ui/Menu";

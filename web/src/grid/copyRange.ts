@@ -1,7 +1,8 @@
 import Papa from "papaparse";
 import { toast } from "sonner";
-import { api, bodyOf, messageOf } from "../api/client";
+import { api, bodyOf } from "../api/client";
 import type { Column } from "../api/types";
+import { messageOf } from "../notices/messageOf";
 import { formatCount, plural } from "../ui/format";
 import { HEADER_ROW, type Range } from "./cursor";
 import type { Table } from "./usePages";

@@ -1,5 +1,5 @@
 import { toast } from "sonner";
-import { api, bodyOf, messageOf } from "../api/client";
+import { api, bodyOf } from "../api/client";
 import { queryClient, workflowsQuery, workspaceQuery } from "../api/queries";
 import type { Workflow } from "../api/types";
 import { readWorkflow, writeWorkflow } from "../api/workflows";
@@ -8,6 +8,7 @@ import { followMove } from "../drafts/moves";
 import { download } from "../files/download";
 import { downloadUrl } from "../files/upload";
 import { freeName } from "../graph/names";
+import { messageOf } from "../notices/messageOf";
 import { singleClick } from "../ui/clicks";
 
 const named = (name: string) => ({ params: { path: { name } } });

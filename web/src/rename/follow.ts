@@ -1,11 +1,12 @@
 import { toast } from "sonner";
 import { create } from "zustand";
-import { api, bodyOf, messageOf } from "../api/client";
+import { api, bodyOf } from "../api/client";
 import type { Followed, Namesake, Workflow, WorkflowNode } from "../api/types";
 import { whilePending } from "../editor/pending";
 import { merged } from "../graph/merge";
 import { sameJson } from "../graph/records";
 import { amendStep, aroundStep, currentWorkflow, edit, useWorkflow } from "../graph/store";
+import { messageOf } from "../notices/messageOf";
 import { plural } from "../ui/format";
 
 /** To go on, to cancel, or first to rename the same column in a node's other inputs. */

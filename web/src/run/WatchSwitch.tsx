@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { toast } from "sonner";
-import { messageOf } from "../api/client";
 import type { Workflow } from "../api/types";
 import { fetches } from "../connections/fetching";
 import { useAnalysis } from "../editor/analysis";
@@ -9,6 +8,7 @@ import { save, useDocument } from "../editor/document";
 import { pendingEdits } from "../editor/pending";
 import { sameJson } from "../graph/records";
 import { currentWorkflow } from "../graph/store";
+import { messageOf } from "../notices/messageOf";
 import { type Choice, ChoiceDialog } from "../ui/ChoiceDialog";
 import { activityQuery } from "./activity";
 import { setWatch } from "./orders";

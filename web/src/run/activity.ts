@@ -3,9 +3,10 @@
 
 import { queryOptions, skipToken, useQuery } from "@tanstack/react-query";
 import { toast } from "sonner";
-import { api, bodyOf, messageOf, useConnection } from "../api/client";
+import { api, bodyOf, useConnection } from "../api/client";
 import { queryClient, workflowsQuery } from "../api/queries";
 import type { Activity, LiveRun } from "../api/types";
+import { messageOf } from "../notices/messageOf";
 
 const ASK_EVERY_MS = { running: 150, watching: 300, idle: 1000 };
 const IDLE: Activity = { runs: [] };

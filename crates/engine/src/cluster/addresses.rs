@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use rowloom_connectors::files::Scope;
 use rowloom_connectors::files::partitions::is_part;
-use rowloom_plan::{Address, Dialect, Field, Notice, OpId, Result, WriteRequest, quoted, quoted_list};
+use rowloom_plan::{Address, Dialect, Field, Notice, OpId, Result, WriteRequest, phrase, quoted, quoted_list};
 use rowloom_printer::Printer;
 use rowloom_spark::{Place, Watch, Write};
 
@@ -91,7 +91,7 @@ impl<'a> Addresses<'a> {
         let outcome = swapped.and_then(|()| self.replace_folders_before(last));
         outcome.inspect(|()| self.tables.iter().for_each(|table| self.drop_table(&table.old))).map_err(|mut fault| {
             for [from, to] in renames.into_iter().rev().filter(|[from, to]| self.rename([to, from]).is_err()) {
-                fault.message += &format!(" The table {to} could not be renamed back to {from}.");
+                fault.reword(|message| phrase!("{} The table {} could not be renamed back to {}.", message, to, from));
             }
             fault
         })
@@ -109,8 +109,10 @@ impl<'a> Addresses<'a> {
         });
         outcome.and_then(|()| last()).map_err(|mut fault| {
             if !replaced.is_empty() {
-                fault.message +=
-                    &format!(" Spark had already replaced {}, and cannot undo that.", quoted_list(replaced));
+                let replaced = quoted_list(replaced);
+                fault.reword(|message| {
+                    phrase!("{} Spark had already replaced {}, and cannot undo that.", message, replaced)
+                });
             }
             fault
         })

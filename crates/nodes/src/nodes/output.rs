@@ -1,5 +1,5 @@
 use rowloom_plan::cell::Conventions;
-use rowloom_plan::{Format, OpId, Result, Target, TextStyle, WriteRequest, phrase};
+use rowloom_plan::{Format, OpId, Phrase, Result, Target, TextStyle, WriteRequest, phrase};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -147,9 +147,8 @@ impl Output {
             [("partition_by", !self.partition_by.is_empty()), ("lifecycle_days", self.lifecycle_days.is_some())]
         {
             if is_set {
-                return Err(
-                    invalid(setting, format!("{setting} does not apply to a database.")).hint("Leave it empty.")
-                );
+                return Err(invalid(setting, phrase!("{} does not apply to a database.", Phrase::setting(setting)))
+                    .hint("Leave it empty."));
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-use rowloom_plan::{Check, Expr, Keep, Notice, OpId, Result, names, quoted};
+use rowloom_plan::{Check, Expr, Keep, Notice, OpId, Result, names, phrase, quoted};
 use rowloom_sql::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,8 +56,11 @@ impl Configured for Sql {
 
     fn validate(&self) -> Result<()> {
         if !(1..=MOST_INPUTS).contains(&self.inputs.len()) || self.inputs.iter().any(String::is_empty) {
-            return Err(invalid("inputs", format!("inputs takes 1 to {MOST_INPUTS} table names, none of them empty."))
-                .hint("Give a name for each input."));
+            return Err(invalid(
+                "inputs",
+                phrase!("[inputs] takes 1 to {} table names, none of them empty.", MOST_INPUTS.to_string()),
+            )
+            .hint("Give a name for each input."));
         }
         match names::repeated(self.inputs.iter().map(String::as_str)).first() {
             Some(name) => {

@@ -30,6 +30,7 @@ pub trait Data {
     fn survey(&self, plan: &Plan, op: OpId, column: usize, to: TypeName) -> Result<ConversionSurvey>;
 }
 
+#[derive(Clone)]
 pub struct Input {
     pub op: OpId,
     /// The label, or else the id, of the node that it comes from.
@@ -38,9 +39,16 @@ pub struct Input {
     pub port: Option<String>,
     /// The id of the node that it comes from, likewise.
     pub node: Option<String>,
+    /// That node's [`Configured::source_column`].
+    pub source_column: Option<String>,
 }
 
 impl Input {
+    /// One that comes by no wire.
+    pub fn new(op: OpId, label: String) -> Self {
+        Self { op, label, port: None, node: None, source_column: None }
+    }
+
     /// How a message refers to it.
     pub(crate) fn mention(&self) -> Phrase {
         match self.node.clone() {

@@ -282,12 +282,8 @@ fn read_target(context: &Context, read: &ReadRequest, request: &WriteRequest) ->
 }
 
 fn stacked(context: &mut Context, files: &[SourceFile], input: &[Field], as_text: bool) -> OpId {
-    let scan = |file: &SourceFile| Input {
-        port: None,
-        node: None,
-        op: context.plan.scan(file.table, file.loaded.fields.clone()),
-        label: file.name.clone(),
-    };
+    let scan =
+        |file: &SourceFile| Input::new(context.plan.scan(file.table, file.loaded.fields.clone()), file.name.clone());
     let inputs: Vec<Input> = files.iter().map(scan).collect();
     let lanes = context.lanes_by_name(&inputs, str::to_owned);
     // Text such as `1.10` must not be respelled because it names a folder.
@@ -322,12 +318,7 @@ fn conform(
         }
         input = context.plan.project(input, columns);
     }
-    let sides = [(old, request.path.clone()), (input, "the input".to_owned())].map(|(op, label)| Input {
-        op,
-        label,
-        port: None,
-        node: None,
-    });
+    let sides = [(old, request.path.clone()), (input, "the input".to_owned())].map(|(op, label)| Input::new(op, label));
     let lanes = context.lanes_by_name(&sides, str::to_owned);
     let uneven = quoted_list(lanes.iter().filter(|lane| !lane.is_everywhere()).map(|lane| &lane.name));
     if !lanes.iter().any(|lane| lane.is_everywhere()) {

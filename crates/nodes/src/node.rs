@@ -51,6 +51,11 @@ pub trait Configured: Send + Sync {
         None
     }
 
+    /// For a node that can label its rows by their inputs: the name of that column, its last, or "" if it has none.
+    fn source_column(&self) -> Option<&str> {
+        None
+    }
+
     /// Gives one operator for each output port.
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>>;
 }

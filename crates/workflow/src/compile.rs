@@ -60,11 +60,14 @@ pub(crate) fn plan_node(
 ) -> Result<CompiledNode> {
     let mut planned = Planned { notices: node.faults.clone(), ..Planned::default() };
     let input = |index: usize| {
+        let feeder = &graph.nodes[node.feeds[index]?.0];
+        let settings = feeder.settings.as_ref().filter(|_| !feeder.is_bypassed);
         Some(Input {
             op: feeds[index]?,
-            label: graph.nodes[node.feeds[index]?.0].label.clone(),
+            label: feeder.label.clone(),
             port: Some(node.ports.inputs[index].clone()),
-            node: Some(graph.nodes[node.feeds[index]?.0].id.clone()),
+            node: Some(feeder.id.clone()),
+            source_column: settings.and_then(|settings| settings.source_column()).map(str::to_owned),
         })
     };
     let inputs: Option<Vec<Input>> =

@@ -88,7 +88,7 @@ impl Work<'_> {
             node: VIEW,
             plan: &mut self.compiled.plan,
             data: self.session,
-            inputs: vec![Input { op: input, label: String::new(), port: None, node: None }],
+            inputs: vec![Input::new(input, String::new())],
             types: &Overrides::new(),
             parameters: &self.graph.parameters,
             planned: &mut Planned::default(),

@@ -175,12 +175,7 @@ impl Configured for Source {
                 .notices
                 .extend(file.loaded.notices.iter().map(|notice| *with_fixes(Box::new(notice.clone()).in_file(&label))));
             let scan = context.plan.scan(file.table, file.loaded.fields.clone());
-            inputs.push(Input {
-                op: context.with_overrides(scan, &file.loaded.conventions)?,
-                label,
-                port: None,
-                node: None,
-            });
+            inputs.push(Input::new(context.with_overrides(scan, &file.loaded.conventions)?, label));
         }
 
         let lanes = context.lanes_by_name(&inputs, str::to_owned);

@@ -1,4 +1,4 @@
-use rowloom_plan::{Expr, Notice, OpId, Phrase, Result, names, phrase, quoted_list};
+use rowloom_plan::{DataType, Expr, Notice, OpId, Phrase, Result, names, phrase, quoted, quoted_list};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,8 @@ pub struct Union {
     /// Treats `ID` and `id` as one column. The first spelling wins.
     #[schemars(title = "Ignore case in names", extend("x-when" = {"setting": "match", "is": ["name"]}))]
     ignore_case: bool,
-    /// The name of a last column that holds the label of the node each row came from.
+    /// The name of a last column that holds the label of the node each row came from. Rows from another Union keep
+    /// the labels that it gave them under the same name.
     #[schemars(extend("x-name" = true))]
     source_column: Option<String>,
 }
@@ -97,6 +98,10 @@ impl Configured for Union {
         format!("{} inputs, by {by}", self.inputs)
     }
 
+    fn source_column(&self) -> Option<&str> {
+        Some(self.source_column.as_deref().unwrap_or_default())
+    }
+
     fn validate(&self) -> Result<()> {
         if !(FEWEST_INPUTS..=MOST_INPUTS).contains(&self.inputs) {
             return Err(invalid(
@@ -110,7 +115,15 @@ impl Configured for Union {
 
     fn plan(&self, context: &mut Context) -> Result<Vec<OpId>> {
         let inputs = std::mem::take(&mut context.inputs);
-        let mut lanes = self.lanes(context, &inputs)?;
+        let source_column = self.source_column().filter(|name| !name.is_empty());
+        let has_labels = |input: &Input| source_column.is_some() && input.source_column.as_deref() == source_column;
+        // A column of labels is always the last, so the others keep their places without it.
+        let widths =
+            Vec::from_iter(inputs.iter().map(|input| context.fields(input.op).len() - usize::from(has_labels(input))));
+        let unlabelled =
+            |(input, width): (&Input, &usize)| Input { op: context.plan.select(input.op, 0..*width), ..input.clone() };
+        let unlabelled = Vec::from_iter(inputs.iter().zip(&widths).map(unlabelled));
+        let mut lanes = self.lanes(context, &unlabelled)?;
         context.warn_of_near_misses(&inputs, &lanes);
         let uneven: Vec<&Lane> = lanes.iter().filter(|lane| !lane.is_everywhere()).collect();
         let uneven_names = quoted_list(uneven.iter().map(|lane| &lane.name));
@@ -145,12 +158,16 @@ impl Configured for Union {
                 .hint(phrase!("Rename columns to match with Manage Columns, or choose [when_fields_differ=keep_all] or [when_fields_differ=keep_common].")));
             }
         }
-        let source_column = self.source_column.as_ref().filter(|name| !name.is_empty());
         if let Some(name) = source_column {
             ensure_free(name, lanes.iter().map(|lane| lane.name.as_str()), "source_column")?;
+            note_unlabelled_unions(context, &inputs, name);
         }
-        let origin =
-            |place: usize| Vec::from_iter(source_column.map(|name| (name.clone(), Expr::text(&inputs[place].label))));
+        let label = |(input, width): (&Input, usize)| match has_labels(input) {
+            true => context.plan.column(input.op, width).promoted(DataType::Text),
+            false => Expr::text(&input.label),
+        };
+        let labels = Vec::from_iter(inputs.iter().zip(widths).map(label));
+        let origin = |place: usize| Vec::from_iter(source_column.map(|name| (name.to_owned(), labels[place].clone())));
         let stacked = context.stack(&inputs, &lanes, origin);
         context.note_gaps(&inputs, &lanes, stacked);
         Ok(vec![stacked])
@@ -174,6 +191,14 @@ impl Union {
             return Ok(context.lanes_by_name(inputs, str::to_lowercase));
         }
         Ok(context.lanes_by_name(inputs, str::to_owned))
+    }
+}
+
+fn note_unlabelled_unions(context: &mut Context, inputs: &[Input], name: &str) {
+    for input in inputs.iter().filter(|input| input.source_column.as_deref() == Some("")) {
+        let message = phrase!("All the rows of {} have one label in column {}.", input.mention(), quoted(name));
+        let hint = phrase!("To tell its inputs apart, give that Union the same [source_column].");
+        context.notify(Notice::info("union.one_label", message).setting("source_column").hint(hint));
     }
 }
 

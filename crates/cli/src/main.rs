@@ -50,8 +50,9 @@ fn main() -> ExitCode {
         .map_err(|fault| Notice::internal(fault).into());
     let outcome = outcome.and_then(|runtime| {
         let outcome = runtime.block_on(dispatch(command));
-        // Blocking work that was given up on must not hold the exit back.
-        runtime.shutdown_background();
+        // Blocking work that was given up on must not hold the exit back. Idle threads are still waited for, since
+        // glibc can crash if a thread is detached just as it ends.
+        runtime.shutdown_timeout(std::time::Duration::from_millis(250));
         outcome
     });
     let (status, notices) = match outcome {

@@ -307,3 +307,45 @@ test("undoing Load the file brings the conflict back", async ({ tab, server }) =
   await expect(tab.button("Keep both")).toBeVisible();
   expect(server.readWorkflow("report")).toMatchObject({ name: "Theirs", nodes: [] });
 });
+
+for (const name of ["report", "fresh"])
+  test(`undoing past a save of edits that came back is no conflict, in ${name}`, async ({ tab, server }) => {
+    await tab.open(name);
+    await tab.retitle("Mine");
+    await tab.window.reload();
+    await expect(tab.title).toHaveValue("Mine");
+    await tab.save();
+    await tab.button("Undo").click();
+    await tab.button("Save").click();
+    await expect.poll(() => server.readWorkflow(name).name).not.toBe("Mine");
+  });
+
+test("edits can be saved over a file that has been damaged", async ({ tab, server }) => {
+  await tab.open("report");
+  await tab.retitle("Mine");
+  server.write("report.json", '{"version": 1, "nodes": [');
+  await tab.button("Save").click();
+  await tab.button("Overwrite the file").click();
+  await expect.poll(() => server.read("report.json")).toContain("Mine");
+});
+
+test("edits to a file that has been damaged can still be opened", async ({ tab, server }) => {
+  await tab.open("report");
+  await tab.retitle("Mine");
+  server.write("report.json", '{"version": 1, "nodes": [');
+  await tab.window.reload();
+  await expect(tab.title).toHaveValue("Mine");
+  await tab.button("Save").click();
+  await tab.button("Overwrite the file").click();
+  await expect.poll(() => server.read("report.json")).toContain("Mine");
+});
+
+test("a new workflow cannot overwrite a data file of its name", async ({ tab, server }) => {
+  await tab.open("orders");
+  await tab.retitle("Mine");
+  server.write("orders.json", '[{"id": 1}]');
+  await tab.button("Save").click();
+  await tab.button("Overwrite the file").click();
+  await expect(tab.window.getByText("Not saved", { exact: true })).toBeVisible();
+  expect(server.read("orders.json")).toBe('[{"id": 1}]');
+});

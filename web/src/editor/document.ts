@@ -55,7 +55,7 @@ export function useHasUnsavedEdits(): boolean {
 
 /**
  * The version of the file that each step of the undo history began from. An edit shares the base of the step before
- * it, and a save moves that base on. Loading starts another, so undoing a load goes back to the stale one.
+ * it, and a save moves that base on. Another version starts another, so undoing a load goes back to the stale one.
  */
 const bases = new Map<number, { etag: string | undefined }>();
 
@@ -67,7 +67,8 @@ function showBase() {
 }
 
 function startBase(etag: string | undefined) {
-  bases.set(useWorkflow.getState().step, { etag });
+  const base = currentBase();
+  if (!base || base.etag !== etag) bases.set(useWorkflow.getState().step, { etag });
   showBase();
 }
 
@@ -133,10 +134,17 @@ async function writeCopy(name: string): Promise<string> {
   return copy;
 }
 
-const REMEDIES: Record<ConflictChoice, (name: string) => Promise<string | undefined>> = {
+/** The workflow's own file is replaced even if it is damaged. Another must read as a workflow, since it may be data. */
+async function overwrite(name: string, reason: Conflict["reason"]): Promise<string> {
+  return write(name, reason === "changed" ? "*" : (await readWorkflow(name))?.etag);
+}
+
+type Remedy = (name: string, reason: Conflict["reason"]) => Promise<string | undefined>;
+
+const REMEDIES: Record<ConflictChoice, Remedy> = {
   copy: writeCopy,
   load: loadFromFile,
-  overwrite: async (name) => write(name, (await readWorkflow(name))?.etag),
+  overwrite,
   recreate: (name) => write(name, undefined),
   cancel: async () => undefined,
 };
@@ -163,7 +171,7 @@ async function attempt(name: string, action: () => Promise<string | undefined>):
     const choice = await new Promise<ConflictChoice>((settle) =>
       useDocument.setState({ saving: false, conflict: { name, reason, settle } }),
     );
-    return await attempt(name, () => REMEDIES[choice](name));
+    return await attempt(name, () => REMEDIES[choice](name, reason));
   } finally {
     useDocument.setState({ saving: false });
   }

@@ -1,6 +1,7 @@
 import { toast } from "sonner";
+import { ApiError } from "../api/client";
 import { catalogueQuery, queryClient, workflowsQuery } from "../api/queries";
-import { readWorkflow } from "../api/workflows";
+import { readWorkflow, type StoredWorkflow } from "../api/workflows";
 import type { EditorRoute } from "../app/routes";
 import { DraftKeeper, unusedName } from "../drafts/keeper";
 import { isInUse, showPresence } from "../drafts/presence";
@@ -36,6 +37,16 @@ async function draftFor(folder: string, route: EditorRoute, hasFile: boolean): P
   return undefined;
 }
 
+/** A file that cannot be read gives its fault, which must not keep a draft from being opened. */
+async function fileOrFault(name: string): Promise<{ file?: StoredWorkflow; fault?: ApiError }> {
+  try {
+    return { file: await readWorkflow(name) };
+  } catch (fault) {
+    if (fault instanceof ApiError && fault.status < 500) return { fault };
+    throw fault;
+  }
+}
+
 /** Fills the editor with what an address stands for. Says whether there is such a thing. */
 export async function openDocument(folder: string, route: EditorRoute): Promise<boolean> {
   await showPresence();
@@ -44,8 +55,8 @@ export async function openDocument(folder: string, route: EditorRoute): Promise<
     return true;
   }
 
-  const [file, catalogue] = await Promise.all([
-    readWorkflow(route.name),
+  const [{ file, fault }, catalogue] = await Promise.all([
+    fileOrFault(route.name),
     queryClient.fetchQuery(catalogueQuery),
   ]);
   if (file) await placeNodes(file.workflow);
@@ -55,14 +66,16 @@ export async function openDocument(folder: string, route: EditorRoute): Promise<
   if (route.draft !== undefined && draft?.id !== route.draft)
     toast.info("Those edits have been opened in another tab, or discarded.");
   if (!draft && !file) {
+    if (fault) throw fault;
     if (route.wasNew) await openNew(folder, route.name);
     return route.wasNew;
   }
 
   // Only one draft of a workflow is this tab's own, so that a reload brings back what was on screen.
   for (const { id, address } of readDrafts(folder)) if (address === route.name) disown(id);
+  const stored = fault ? { workflow: EMPTY_WORKFLOW, etag: draft?.etag } : file;
   // A new workflow stays new even if a file has taken its name since.
-  const base = draft && draft.etag === undefined ? undefined : file;
+  const base = draft && draft.etag === undefined ? undefined : stored;
   startDocument(draft && !base ? draft.name : route.name, base);
   if (draft && !sameJson(draft.workflow, base?.workflow ?? EMPTY_WORKFLOW)) {
     const placed = layOut(draft.workflow, portsFrom(draft.workflow, catalogue));

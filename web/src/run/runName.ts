@@ -6,7 +6,6 @@ import { api, bodyOf } from "../api/client";
 import { routeInUrl } from "../app/routes";
 import { useDocument } from "../editor/document";
 import { whilePending } from "../editor/pending";
-import { currentWorkflow } from "../graph/store";
 import { recall, remember } from "./memory";
 
 const useUnsaved = create<{ name?: string; key?: string }>(() => ({}));
@@ -47,11 +46,11 @@ export function followFirstSave(): () => void {
     useUnsaved.setState({ name: recall("localStorage", keyForAddress()), key: keyForAddress() });
     if (startsAfresh) forget();
   }
-  return useDocument.subscribe(({ name, saved }, before) => {
+  return useDocument.subscribe(({ name, saved, etag }, before) => {
     const from = useUnsaved.getState().name;
     if (!from || saved === before.saved) return;
-    // The user may have given this workflow up for the file that already had its name.
-    if (saved !== currentWorkflow()) return forget();
+    // A save brings its ETag with it. Without one, the user has given this workflow up for the file of its name.
+    if (etag === undefined) return forget();
     const adoption = api.POST("/api/workflows/{name}/adopt", { params: { path: { name } }, body: { from } });
     whilePending(adoption.then(bodyOf).finally(forget));
   });

@@ -28,6 +28,18 @@ fn a_run_gives_its_output_only_while_that_is_its_own() {
 }
 
 #[test]
+fn an_output_beyond_the_workspace_is_neither_given_nor_called_changed() {
+    let mut desk = Desk::new();
+    desk.write("a.csv", "n\n1\n");
+    desk.node("save", "output", &["a"], json!({"path": "../b.csv"}));
+    desk.ok(&["run", "flow.json"]);
+    let server = Served::start(&desk);
+    let run = server.get("/api/workflows/flow/runs").json()[0].take();
+    assert_eq!(run["intact"], json!({}));
+    assert_eq!(server.get(&output_of(&run)).refusal().1, "path.outside");
+}
+
+#[test]
 fn a_partitioned_output_comes_as_a_zip_file() {
     let mut desk = Desk::new();
     desk.write("a.csv", "p,n\nx,1\ny,2\n");

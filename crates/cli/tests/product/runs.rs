@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::desk::{Desk, eventually};
 use crate::server::Served;
 
+const EVERY_SECOND: &str = r#"{"cron": "* * * * * *", "zone": "UTC"}"#;
 const UNSAVED: &str = "unsaved:0b9d6c3e-5f0a-4c57-9d59-3f1d1c2b7a10";
 
 /// Its runs cannot end while the lock on their output's folder is held.
@@ -72,7 +73,7 @@ fn other_workflows_do_not_wait() {
 
 #[test]
 fn scheduled_and_watched_runs_are_listed_take_turns_and_can_be_stopped() {
-    for (trigger, order) in [("schedule", r#"{"cron": "* * * * * *", "zone": "UTC"}"#), ("watch", "{}")] {
+    for (trigger, order) in [("schedule", EVERY_SECOND), ("watch", "{}")] {
         let (desk, lock) = held_up("replace");
         let server = Served::start(&desk);
         server.ask("PUT", &format!("/api/workflows/flow/{trigger}"), &[], order);
@@ -128,4 +129,37 @@ fn a_run_whose_process_is_killed_is_in_the_history() {
     let server = Served::start(&desk);
     assert_eq!(endings(&server, "flow"), ["interrupted", "interrupted"]);
     assert_eq!(activity(&server, "flow")["latest"]["trigger"], "canvas");
+}
+
+/// Gives a run by hand, which is held up, and the scheduled run that waits for it.
+fn with_scheduled_run_waiting(server: &Served, desk: &Desk) -> [String; 2] {
+    let by_hand = start(server, desk, Some("flow"));
+    server.ask("PUT", "/api/workflows/flow/schedule", &[], EVERY_SECOND);
+    eventually("a scheduled run waits", || activity(server, "flow")["runs"][1].is_object());
+    [by_hand, address(&activity(server, "flow")["runs"][1])]
+}
+
+#[test]
+fn switching_a_schedule_off_drops_the_run_that_waits_and_leaves_it_out_of_the_history() {
+    let (desk, lock) = held_up("append");
+    let server = Served::start(&desk);
+    let runs = with_scheduled_run_waiting(&server, &desk);
+    server.ask("DELETE", "/api/workflows/flow/schedule", &[], "");
+    lock.unlock().unwrap();
+    assert_eq!(runs.map(|run| server.report(&run)["status"].take()), ["ok", "cancelled"]);
+    assert_eq!((desk.read("out/b.csv"), endings(&server, "flow")), ("n\n0\n1\n".into(), vec![json!("finished")]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_scheduled_run_that_its_server_does_not_outlive_counts_as_failed() {
+    for signal in ["-TERM", "-KILL"] {
+        let (desk, _lock) = held_up("replace");
+        let mut server = Served::start(&desk);
+        with_scheduled_run_waiting(&server, &desk);
+        std::process::Command::new("kill").args([signal, &server.process.id().to_string()]).status().unwrap();
+        server.process.wait().unwrap();
+        let server = Served::start(&desk);
+        eventually("it is counted", || server.get("/api/workflows").json()[0]["schedule"]["troubles"]["failed"] == 1);
+    }
 }

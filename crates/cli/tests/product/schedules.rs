@@ -39,7 +39,8 @@ fn a_schedule_outlives_a_restart_and_a_rename_and_counts_what_it_missed_or_faile
 
     desk.write("a.csv", "n\n\"1\n");
     let server = Served::start(&desk);
-    eventually("it has failed", || state(&server, "job")["troubles"]["failed"].as_u64() > Some(0));
+    eventually("it has failed", || state(&server, "job")["troubles"]["latest"].to_string().contains("never closed"));
+    assert!(state(&server, "job")["troubles"]["failed"].as_u64() > Some(0));
     assert!(state(&server, "job")["troubles"]["missed"].as_u64() > Some(0));
     let runs = server.get("/api/workflows/job/runs").body;
     assert!(["schedule.missed", "source.open_quote", "\"ok\""].iter().all(|part| runs.contains(part)), "{runs}");
@@ -77,4 +78,15 @@ fn runs_do_not_overlap_even_on_two_servers() {
     eventually("the run is writing", || is_writing(&desk));
     std::thread::sleep(std::time::Duration::from_millis(2500));
     assert_eq!(desk.files().iter().filter(|file| file.ends_with(".rowloom-tmp")).count(), 1);
+}
+
+#[test]
+fn a_file_that_is_renamed_back_to_its_schedule_finds_its_history() {
+    let desk = Desk::new();
+    desk.call(&["run", "flow.json"]);
+    let server = Served::start(&desk);
+    schedule(&server, "flow", "0 7 29 2 *", "UTC");
+    std::fs::rename(desk.path("flow.json"), desk.path("moved.json")).unwrap();
+    assert_eq!(server.post("/api/workflows/moved/rename", &json!({"name": "flow"})).status, 204);
+    assert_eq!(server.get("/api/workflows/flow/runs").json()[0]["trigger"], "command");
 }

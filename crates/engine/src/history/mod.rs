@@ -58,7 +58,7 @@ impl History {
             let before = runs[place + 1..].iter().find(|run| is_ok(run));
             let changes = before.map(|before| changes::between(&before.record.report, &runs[place].record.report));
             runs[place].changes = changes.unwrap_or_default();
-            runs[place].check_outputs_by(|path| {
+            runs[place].check_outputs_by(scope, |path| {
                 stamps.entry(path.to_owned()).or_insert_with(|| output_stamp(scope, path)).clone()
             });
         }

@@ -117,11 +117,12 @@ impl PastRun {
 
     /// Fills in `intact`.
     pub fn check_outputs(&mut self, scope: &Scope) {
-        self.check_outputs_by(|path| output_stamp(scope, path));
+        self.check_outputs_by(scope, |path| output_stamp(scope, path));
     }
 
-    pub(super) fn check_outputs_by(&mut self, mut stamp_now: impl FnMut(&str) -> Option<String>) {
-        let stamps = self.record.stamps.iter();
+    pub(super) fn check_outputs_by(&mut self, scope: &Scope, mut stamp_now: impl FnMut(&str) -> Option<String>) {
+        // The command line can write where a server may not look.
+        let stamps = self.record.stamps.iter().filter(|(path, _)| scope.resolve(path).is_ok());
         self.intact = stamps.map(|(path, then)| (path.clone(), stamp_now(path).as_ref() == Some(then))).collect();
     }
 }

@@ -89,13 +89,14 @@ fn intact_output(app: &App, name: &str, id: &str, node: &str) -> Reply<SafePath>
         let notice = Notice::error("file.not_found", format!("{} wrote no file in that run.", quoted(node)));
         return Err(Refusal::new(StatusCode::NOT_FOUND, notice.hint("The run's report lists its outputs.")));
     };
+    let path = app.scope.resolve(&output.path)?;
     if run.intact.get(&output.path) != Some(&true) {
         let message = format!("{} is no longer as that run left it.", quoted(&output.path));
         let notice =
             Notice::error("run.output_changed", message).hint("/api/files/content gives the file as it is now.");
         return Err(Refusal::new(StatusCode::GONE, notice));
     }
-    Ok(app.scope.resolve(&output.path)?)
+    Ok(path)
 }
 
 /// Packs a folder's visible files, without following links, into a scratch folder.

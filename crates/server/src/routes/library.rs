@@ -100,7 +100,11 @@ fn relocate(app: &App, from: &std::path::Path, to: &std::path::Path, name: &str)
     std::fs::create_dir_all(to.parent().unwrap_or(to))
         .and_then(|()| std::fs::rename(from, to))
         .map_err(cannot("write", name))?;
-    history.move_to(&new.history());
+    // A name that has a standing order is still a workflow's, whose file was only away.
+    match is_ordered(to) {
+        true => history.add_to(&new.history()),
+        false => history.move_to(&new.history()),
+    }
     app.runs.transfer(&old, &new);
     app.watches.transfer(from, to);
     Ok(Schedule::relocate(from, to).and(StoredWatch::relocate(from, to))?)

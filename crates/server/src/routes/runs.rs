@@ -89,7 +89,7 @@ pub async fn start_run(
     let id = ticket.id;
     tokio::spawn(async move {
         ticket.turn().await;
-        ticket.run(Ok(workflow)).await;
+        ticket.run(Ok(workflow), |_| {}).await;
     });
     Ok((StatusCode::ACCEPTED, Json(StartedRun { id })))
 }

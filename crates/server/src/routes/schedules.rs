@@ -6,10 +6,12 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use rowloom_engine::Failure;
+use rowloom_engine::history::Trigger;
 
 use super::listing::holds_workflow;
 use super::workflows::{not_found, path_of};
 use crate::refusal::{Body, Reply, Valid};
+use crate::runs::Subject;
 use crate::schedules::{Schedule, ScheduleState, Timing};
 use crate::standing::StandingOrder;
 use crate::state::App;
@@ -37,7 +39,8 @@ pub async fn set_schedule(
 #[utoipa::path(delete, path = "/api/workflows/{name}/schedule", params(("name" = String, Path)), responses(
     (status = NO_CONTENT, description = "It is off.")))]
 pub async fn end_schedule(State(app): State<Arc<App>>, Valid(Path(name)): Valid<Path<String>>) -> Reply<StatusCode> {
-    let _turn = app.saving.lock();
-    Schedule::remove(&path_of(&app, &name)?);
+    let (_turn, file) = (app.saving.lock(), path_of(&app, &name)?);
+    Schedule::remove(&file);
+    app.runs.stop_waiting(&Subject::Saved(file.to_path_buf()), Trigger::Schedule);
     Ok(StatusCode::NO_CONTENT)
 }

@@ -93,6 +93,10 @@ impl Run {
         if let Phase::Ended(past) = &self.phase { Some(past) } else { None }
     }
 
+    fn is_waiting(&self) -> bool {
+        matches!(self.phase, Phase::Waiting)
+    }
+
     fn shown(&self) -> LiveRun {
         LiveRun {
             id: self.id,
@@ -208,9 +212,19 @@ impl Runs {
         self.change(is_meant, |run| run.is_stopping = true);
     }
 
+    /// Those that have yet to begin.
+    pub fn stop_waiting(&self, subject: &Subject, trigger: Trigger) {
+        let is_meant = |run: &Run| run.subject == *subject && run.trigger == trigger && run.is_waiting();
+        self.change(is_meant, |run| run.is_stopping = true);
+    }
+
     /// For a workflow that has been renamed, or saved for the first time.
     pub fn transfer(&self, from: &Subject, to: &Subject) {
         self.change(|run| run.subject == *from, |run| run.subject = to.clone());
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.0.borrow().is_closed
     }
 
     /// Stops every run, and waits for them. One whose outputs are already taking their places finishes.

@@ -28,13 +28,9 @@ impl Ticket {
         Self { app: app.clone(), id, trigger }
     }
 
-    fn subject(&self) -> Option<Subject> {
-        self.app.runs.0.borrow().find(self.id).map(|run| run.subject.clone())
-    }
-
     /// Where its workflow is now.
     pub fn file(&self) -> Option<PathBuf> {
-        Some(self.subject()?.file()?.to_owned())
+        Some(self.app.runs.0.borrow().find(self.id)?.subject.file()?.to_owned())
     }
 
     fn change(&self, change: impl FnMut(&mut Run)) {
@@ -59,9 +55,12 @@ impl Ticket {
         });
     }
 
+    /// One that was stopped while it waited goes in no history, where it would stand above the run that did write.
     pub fn begin(&self, workflow: Option<&Workflow>) -> Recording {
         let _saving = self.app.saving.lock();
-        self.subject().map_or(History::NONE, |subject| subject.history()).begin(self.trigger, workflow)
+        let begun =
+            self.app.runs.0.borrow().find(self.id).filter(|run| !run.is_waiting()).map(|run| run.subject.clone());
+        begun.map_or(History::NONE, |subject| subject.history()).begin(self.trigger, workflow)
     }
 
     /// Does a job in a process of its own, until it ends or the run is stopped.
@@ -80,13 +79,14 @@ impl Ticket {
         }
     }
 
-    /// All of a plain run, once its turn has come.
-    pub async fn run(&self, workflow: Result<Workflow>) -> Report {
+    /// All of a plain run, once its turn has come. `note` comes before the end, which is all that a closing server
+    /// waits for.
+    pub async fn run(&self, workflow: Result<Workflow>, note: impl FnOnce(&Report)) {
         let recording = self.begin(workflow.as_ref().ok());
         let outcome = async { self.perform(self.app.job(workflow?, Task::Run, Fetch::Always)).await };
         let report = outcome.await.into();
+        note(&report);
         self.end(recording, &report).await;
-        report
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::Utc;
 use rowloom_connectors::files::cannot;
 use rowloom_engine::history::{History, MISSED, Trigger};
-use rowloom_engine::{Failure, Status};
+use rowloom_engine::{Failure, Report, Status};
 use rowloom_plan::{Notice, counted};
 use rowloom_workflow::Workflow;
 
@@ -27,12 +27,15 @@ pub fn start_due(app: &Arc<App>) {
 
 /// Deals with the times that have passed. If one is to be run, gives also the lock that keeps its runs from
 /// overlapping, on this server or another.
-fn claim(app: &Arc<App>, Schedule { file, timing, handled, .. }: &Schedule) -> Option<(Ticket, File)> {
+fn claim(app: &Arc<App>, Schedule { file, timing, handled, is_under_way, .. }: &Schedule) -> Option<(Ticket, File)> {
     let now = Utc::now().timestamp();
-    timing.after(*handled).ok()?.next().filter(|due| *due <= now)?;
+    timing.after(*handled).ok()?.next().filter(|due| *due <= now || *is_under_way)?;
     let lock = Schedule::lock(file)?;
     let _saving = app.saving.lock();
     let mut schedule = Schedule::of(file)?;
+    if schedule.is_under_way {
+        schedule.troubles.add_failure("Rowloom was shut down before a scheduled run had ended.".into());
+    }
     let passed = |start: i64| {
         schedule.timing.after(start).into_iter().flatten().take_while(|due| *due <= now).take(MOST_COUNTED)
     };
@@ -55,7 +58,7 @@ fn claim(app: &Arc<App>, Schedule { file, timing, handled, .. }: &Schedule) -> O
         schedule.troubles.missed += missed;
         schedule.troubles.latest = Some(message);
     }
-    schedule.handled = now;
+    (schedule.handled, schedule.is_under_way) = (now, is_due);
     let ticket = || Ticket::take(app, Subject::Saved(file.clone()), Trigger::Schedule, None);
     (schedule.save().is_ok() && is_due).then(|| (ticket(), lock))
 }
@@ -66,12 +69,21 @@ async fn run(app: Arc<App>, ticket: Ticket, _lock: File) {
         let _saving = app.saving.lock();
         std::fs::read(ticket.file().unwrap_or_default()).map_err(cannot("read", "the workflow"))
     };
-    let report = ticket.run(bytes.and_then(|bytes| Workflow::parse(&bytes))).await;
-    let fault = report.notices.into_iter().find(Notice::is_error).filter(|_| report.status == Status::Failed);
+    ticket.run(bytes.and_then(|bytes| Workflow::parse(&bytes)), |report| note_ending(&app, &ticket, report)).await;
+}
+
+fn note_ending(app: &App, ticket: &Ticket, report: &Report) {
+    if report.status == Status::Cancelled && app.runs.is_closed() {
+        // Nobody chose to stop it, so it is left for the next server to count, like one that was killed.
+        return;
+    }
+    let fault = report.notices.iter().find(|notice| notice.is_error()).filter(|_| report.status == Status::Failed);
     let _saving = app.saving.lock();
-    if let Some((fault, mut schedule)) = fault.zip(ticket.file().and_then(|file| Schedule::of(&file))) {
-        schedule.troubles.failed += 1;
-        schedule.troubles.latest = Some(fault.message);
+    if let Some(mut schedule) = ticket.file().and_then(|file| Schedule::of(&file)) {
+        schedule.is_under_way = false;
+        if let Some(fault) = fault {
+            schedule.troubles.add_failure(fault.message.clone());
+        }
         _ = schedule.save();
     }
 }

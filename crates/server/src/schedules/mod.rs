@@ -33,6 +33,13 @@ pub struct Troubles {
     latest: Option<String>,
 }
 
+impl Troubles {
+    fn add_failure(&mut self, message: String) {
+        self.failed += 1;
+        self.latest = Some(message);
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Schedule {
     version: u32,
@@ -41,6 +48,9 @@ pub struct Schedule {
     /// Every time up to this one, in seconds since 1970, has been run or counted as missed.
     handled: i64,
     troubles: Troubles,
+    /// A run has been started, and has not been seen to its end. If nobody holds the lock, its server has gone.
+    #[serde(default)]
+    is_under_way: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -85,7 +95,8 @@ impl StandingOrder for Schedule {
     fn moved_to(self, file: &Path) -> Self {
         // Times that passed while it was in the bin were not missed.
         let handled = if file.parent() == self.file.parent() { self.handled } else { Utc::now().timestamp() };
-        Self { file: file.to_owned(), handled, ..self }
+        // A run that goes on holds the lock of the old path.
+        Self { file: file.to_owned(), handled, is_under_way: false, ..self }
     }
 
     fn is_for(&self, scope: &Scope) -> bool {
@@ -101,6 +112,7 @@ impl Schedule {
             timing,
             handled: Utc::now().timestamp(),
             troubles: Troubles::default(),
+            is_under_way: false,
         }
     }
 

@@ -10,6 +10,7 @@ import { sameJson } from "../graph/records";
 import { currentWorkflow } from "../graph/store";
 import { messageOf } from "../notices/messageOf";
 import { type Choice, ChoiceDialog } from "../ui/ChoiceDialog";
+import { plural } from "../ui/format";
 import { activityQuery } from "./activity";
 import { setWatch } from "./orders";
 import { useRunName } from "./runName";
@@ -81,7 +82,11 @@ export function WatchSwitch() {
             change(true, "Not changed", () => setWatch(name, { every: Number(target.value) }))
           }
         >
-          {!POLLS.has(watch.every ?? 0) && <option value="">Choose how often</option>}
+          {!POLLS.has(watch.every ?? 0) && (
+            <option value={watch.every ?? ""}>
+              {watch.every ? `Every ${plural(watch.every, "second")}` : "Choose how often"}
+            </option>
+          )}
           {[...POLLS].map(([seconds, words]) => (
             <option key={seconds} value={seconds}>
               Every {words}

@@ -37,6 +37,8 @@ pub enum Event {
 pub(crate) struct Aftermath {
     pub nodes: IndexMap<String, NodeCounts>,
     pub was_committing: bool,
+    /// How many databases and addresses it had to commit, each by itself.
+    pub commits: usize,
 }
 
 pub struct Control {

@@ -36,8 +36,11 @@ impl Engine {
         let aftermath = std::mem::take(&mut *control.aftermath.lock());
         match outcome {
             Err(mut failure) if matches!(job.task, Task::Run | Task::Round(_)) => {
-                // Files are put back after a fault, but a server may have committed.
-                let is_undone = |notice: &Notice| ["file.", "output."].iter().any(|kind| notice.code.starts_with(kind));
+                // Files are put back after a fault, but a server may have committed, unless the only one said no.
+                let is_undone = |notice: &Notice| {
+                    ["file.", "output."].iter().any(|kind| notice.code.starts_with(kind))
+                        || (notice.code == "database.refused" && aftermath.commits == 1)
+                };
                 if aftermath.was_committing && !failure.notices.iter().filter(|notice| notice.is_error()).all(is_undone)
                 {
                     failure.notices.push(*interrupted("It failed while its outputs were taking their places."));

@@ -117,6 +117,9 @@ fn write_outputs(work: &Work) -> Outcome<Report> {
     }
 
     session.control.checkpoint()?;
+    let is_database =
+        |outputs: &&Vec<(&str, &Sink)>| outputs[0].1.target.file().is_none_or(|file| file.table.is_some());
+    session.control.aftermath.lock().commits = places.values().filter(is_database).count() + addresses.len();
     session.control.announce(Event::Committing);
     match on_cluster {
         Some(addresses) => destinations.commit(Some(&|databases| addresses.commit_before(databases)))?,

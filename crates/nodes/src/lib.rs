@@ -19,5 +19,5 @@ pub use context::{Context, Data, Input, Overrides, Planned, Sink};
 pub use gaps::Gap;
 pub use node::{Configured, Example, NodeInfo, NodeType, Ports};
 pub use nodes::{CATALOGUE, node_type};
-pub use parameters::{Parameters, mentions_parameter, with_parameter_renamed};
+pub use parameters::{Parameters, escaped, mentions_parameter, with_parameter_renamed};
 pub use stack::partition_columns;

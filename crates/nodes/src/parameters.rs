@@ -53,6 +53,11 @@ impl Parameters {
     }
 }
 
+/// Text as it is written in a setting, so that nothing in it is taken for a parameter.
+pub fn escaped(text: &str) -> String {
+    text.replace("${", "$${")
+}
+
 /// A setting in which each use of the parameter `from` is one of `to`.
 pub fn with_parameter_renamed(name: &str, setting: &Json, [from, to]: [&str; 2]) -> Json {
     match setting {

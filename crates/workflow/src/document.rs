@@ -1,7 +1,7 @@
 //! The JSON file that users save.
 
 use indexmap::IndexMap;
-use rowloom_nodes::{Overrides, mentions_parameter};
+use rowloom_nodes::{Overrides, escaped, mentions_parameter};
 use rowloom_plan::{Notice, Result, TypeOverride, mismatch, names, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value as Json};
@@ -178,8 +178,7 @@ impl Workflow {
 
     /// A workflow that only reads one file.
     pub fn reading(path: &str) -> Self {
-        let source =
-            WorkflowNode::new("source".into(), "source", serde_json::json!({"path": path.replace("${", "$${")}));
+        let source = WorkflowNode::new("source".into(), "source", serde_json::json!({"path": escaped(path)}));
         Self {
             schema: None,
             version: VERSION,

@@ -290,8 +290,7 @@ impl PaiCommand {
 
 /// Leaves out what is at its default, and keeps `${` from being read as a parameter.
 fn settings(mut config: Json) -> Json {
-    let escape =
-        |value: &mut Json| _ = value.as_str().map(|text| text.replace("${", "$${")).map(|text| *value = text.into());
+    let escape = |value: &mut Json| _ = value.as_str().map(rowloom_nodes::escaped).map(|text| *value = text.into());
     if let Json::Object(settings) = &mut config {
         settings.retain(|_, value| ![Json::Null, json!(false), json!([])].contains(value));
         for value in settings.values_mut() {

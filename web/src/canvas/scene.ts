@@ -25,7 +25,7 @@ export interface Added {
 }
 
 /** Adds nodes as one undo step, and selects them. */
-export function addNodes(insertions: Insertion[], portsOf: PortsOf): Added {
+function addNodes(insertions: Insertion[], portsOf: PortsOf): Added {
   let scene = currentScene(portsOf);
   const ids = insertions.map((insertion) => {
     const inserted = insertNode(scene, insertion);

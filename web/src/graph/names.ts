@@ -8,7 +8,7 @@ export function freeName(wanted: string, taken: Iterable<string>, separator = "_
   return name;
 }
 
-export function baseName(path: string): string {
+function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 

@@ -280,10 +280,7 @@ impl Join {
         )];
         // Unique compares keys exactly, so where the join does not, a Filter numbers them as the join sees them.
         let (node_type, config) = match keys.iter().all(|key| self.steps(key, &[]).is_empty()) {
-            true => (
-                "unique",
-                json!({"columns": Vec::from_iter(self.names(other).into_iter().map(|name| name.replace("${", "$${")))}),
-            ),
+            true => ("unique", json!({"columns": Vec::from_iter(self.names(other).into_iter().map(crate::escaped))})),
             false => ("filter", json!({"condition": format!("row_number() OVER (PARTITION BY {compared}) = 1")})),
         };
         fixes.extend((side == 0).then(|| {

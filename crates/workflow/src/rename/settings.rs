@@ -1,7 +1,7 @@
 //! Rewriting the names of columns in a node's settings. Its schema says which settings hold them.
 
 use indexmap::IndexMap;
-use rowloom_nodes::{NodeType, Overrides, Parameters};
+use rowloom_nodes::{NodeType, Overrides, Parameters, escaped};
 use rowloom_plan::TypeOverride;
 use serde_json::Value as Json;
 
@@ -123,10 +123,6 @@ impl<'a> Rewriter<'a> {
             }
         }
     }
-}
-
-fn escaped(name: &str) -> String {
-    name.replace("${", "$${")
 }
 
 /// The settings less the names that they give to columns.

@@ -32,7 +32,7 @@ impl<'a> Probe<'a> {
             Some((node, port)) => format!("{}.{}", graph.nodes[node].id, graph.nodes[node].ports.outputs[port]),
             None => at.port.as_ref().map_or(at.node.clone(), |port| format!("{}.{port}", at.node)),
         };
-        let named = [column.replace("${", "$${")];
+        let named = [rowloom_nodes::escaped(column)];
         let merge = json!({"left_columns": named, "right_columns": named, "output_names": ["written", "made"]});
         let steps = [
             ("both", "merge_columns", merge, vec![("text", "left"), ("typed", "right")]),
